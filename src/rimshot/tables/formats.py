@@ -1,0 +1,16 @@
+"""The table formats, and the file names that stand for them."""
+
+from pathlib import PurePath
+
+FORMATS = ("csv", "tsv", "jsonl", "parquet", "xlsx", "txt")
+_ALIASES = {"tab": "tsv", "ndjson": "jsonl", "pq": "parquet"}
+
+
+def format_in_name(name: str) -> str | None:
+    """Return the format that a file's ending names, looking past `.gz`.
+
+    >>> format_in_name("Export.NDJSON.gz"), format_in_name("notes")
+    ('jsonl', None)
+    """
+    ending = PurePath(name.lower().removesuffix(".gz")).suffix[1:]
+    return ending if ending in FORMATS else _ALIASES.get(ending)

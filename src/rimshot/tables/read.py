@@ -1,0 +1,104 @@
+"""Opening any supported file as a `Table`."""
+
+import gzip
+import os
+import re
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from rimshot.errors import RimshotError
+from rimshot.tables.delimited import looks_delimited, read_delimited, read_lines
+from rimshot.tables.formats import format_in_name
+from rimshot.tables.json_records import read_json
+from rimshot.tables.parquet import read_parquet
+from rimshot.tables.source import Source
+from rimshot.tables.table import Column, Table
+from rimshot.tables.xlsx import read_xlsx
+
+_SIGNATURES = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """What the user says about a table. Whatever is None is worked out from the file."""
+
+    format: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    text_column: str | None = None
+    about_column: str | None = None
+    label_column: str | None = None
+
+
+@contextmanager
+def open_table(path: str | os.PathLike[str], wanted: Sequence[Column], layout: Layout) -> Iterator[Table]:
+    """Check the whole of a file (`-` is standard input) and yield it. The first wanted column finds the header."""
+    name = "Standard input" if path == "-" else os.fspath(path)
+    with ExitStack() as cleanup:
+        source = Source(name, _plain_file(path, name, cleanup), layout.encoding)
+        try:
+            table = _read(source, wanted, layout.format, layout.sheet)
+        except UnicodeError:
+            raise source.undecodable() from None
+        yield table
+
+
+def _plain_file(path: str | os.PathLike[str], name: str, cleanup: ExitStack) -> Path:
+    """Return the path itself, or a temporary copy of a pipe or of gzipped content."""
+
+    def scratch() -> Path:
+        return Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="rimshot-")), "input")
+
+    file = Path(path)
+    if path != "-" and (not file.exists() or file.is_dir()):
+        raise RimshotError(f"{name} {'is a folder' if file.is_dir() else 'does not exist'}. Name a file to read.")
+    if path == "-" or not file.is_file():
+        stream = sys.stdin.buffer if path == "-" else cleanup.enter_context(file.open("rb"))
+        with (file := scratch()).open("wb") as copy:
+            shutil.copyfileobj(stream, copy)
+    if _opening(file).startswith(b"\x1f\x8b"):
+        try:
+            with gzip.open(file) as packed, (file := scratch()).open("wb") as copy:
+                shutil.copyfileobj(packed, copy)
+        except (EOFError, zlib.error, gzip.BadGzipFile):
+            raise RimshotError(f"{name} is a damaged or cut-off gzip file. Fetch it again.") from None
+    return file
+
+
+def _opening(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(4)
+
+
+def _read(source: Source, wanted: Sequence[Column], format: str | None, sheet: str | None) -> Table:
+    if not (opening := _opening(source.path)):
+        raise RimshotError(f"{source.name} is empty. Check the step that made it.")
+    match format or _SIGNATURES.get(opening) or _text_format(source, wanted):
+        case "parquet":
+            return read_parquet(source)
+        case "xlsx":
+            return read_xlsx(source, wanted, sheet)
+        case "jsonl":
+            return read_json(source)
+        case "txt":
+            return read_lines(source, wanted[0])
+        case _:
+            return read_delimited(source, wanted)
+
+
+def _text_format(source: Source, wanted: Sequence[Column]) -> str:
+    named = format_in_name(source.name)
+    if named not in (None, "txt"):
+        return str(named)
+    with source.text() as file:
+        if re.match(r'\s*(\[\s*)?\{\s*"', file.read(4096)):
+            return "jsonl"
+    if wanted[0].chosen is not None:
+        return "csv"
+    return "csv" if looks_delimited(source, wanted) else "txt"
