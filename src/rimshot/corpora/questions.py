@@ -1,0 +1,137 @@
+"""Product questions, and the sets that pretrain the incongruity and subjectivity modules."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from rimshot.corpora.files import WRITTEN, read_records
+from rimshot.corpora.splits import Part, key_of, overlap_filter, part_of
+
+SOURCES = [
+    {"name": "Humor detection in product question answering (Ziser, Kravi & Carmel 2020)",
+     "licence": "CDLA-Sharing-1.0"},
+    {"name": "ePQA (Shen et al. 2022)", "licence": "CDLA-Sharing-1.0"},
+    {"name": "SubjQA reviews (Bjerva et al.)", "licence": "unstated"},
+    {"name": "PromptCloud toy products", "licence": "CC BY-SA 4.0"},
+    {"name": "Amazon-Google product descriptions (Köpcke et al.)", "licence": "unstated"},
+    {"name": "Appliance questions (McAuley & Yang 2016)", "licence": "unstated"},
+    {"name": "Banking77 (Casanueva et al.)", "licence": "CC BY 4.0"},
+    {"name": "Tatoeba sentences", "licence": "CC BY 2.0 FR"},
+    {"name": "Common Voice sentences", "licence": "CC0"},
+    {"name": "Rimshot's written questions (model-written, model-labelled)", "licence": "Apache-2.0"},
+]  # fmt: skip
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """A text with its product's title (empty if unknown). `kind` and `department` describe written ones."""
+
+    text: str
+    about: str = ""
+    is_joke: bool = False
+    kind: str = ""
+    department: str = ""
+
+
+def _for_part(questions: list[Question], data: Path | None, part: Part) -> list[Question]:
+    if part != "train":
+        return questions
+    is_free = overlap_filter(data)
+    return [question for question in questions if is_free(question.text)]
+
+
+def _paper_file(data: Path, name: str, part: Part) -> list[Question]:
+    questions = [
+        Question(record["question"], record["product_description"], record["label"] == "1")
+        for record in read_records(data / "text/pqa_humor" / f"{name}.csv.gz")
+        if part_of(record["product_description"]) == part
+    ]
+    return _for_part(questions, data, part)
+
+
+def ordinary_questions(data: Path, part: Part) -> list[Question]:
+    """Return serious questions about products drawn at random: the negatives of the paper's biased set."""
+    return _paper_file(data, "Non-humours-biased", part)
+
+
+def paper_questions(data: Path, part: Part, *, biased: bool = False) -> list[Question]:
+    """Return the paper's jokes, with serious questions about the same products or (`biased`) others."""
+    serious = ordinary_questions(data, part) if biased else _paper_file(data, "Non-humorous-unbiased", part)
+    return _paper_file(data, "Humorous", part) + serious
+
+
+def epqa_questions(data: Path, part: Part) -> list[Question]:
+    """Return unlabelled questions with their titles."""
+    records = read_records(data / "text/epqa/title_question.csv")
+    questions = [Question(r["question"], r["title"]) for r in records if part_of(r["title"]) == part]
+    return _for_part(questions, data, part)
+
+
+def appliance_questions(data: Path, part: Part) -> list[Question]:
+    """Return unlabelled questions without titles, nearly all serious."""
+    records = read_records(data / "text/appliance_questions/questions.csv")
+    return _for_part([Question(r["question"]) for r in records if part_of(r["question"]) == part], data, part)
+
+
+def support_queries(data: Path) -> list[Question]:
+    """Return the training part of Banking77: customers with a problem."""
+    records = read_records(data / "text/banking77/train.csv")
+    return _for_part([Question(record["text"]) for record in records], data, "train")
+
+
+def reviews_and_descriptions(data: Path, part: Part) -> list[Question]:
+    """Return sentences of kind `review` or `description`, with their source as `department`."""
+    kinds = {True: "review", False: "description"}
+    sentences = [
+        Question(record["text"], kind=kinds[record["label"] == "1"], department=record["source"])
+        for record in read_records(data / "text/subjectivity/sentences.csv.gz")
+        if part_of(record["doc"]) == part
+    ] + [
+        Question(record["text"], kind=kinds[record["source"] == "review"], department="epqa")
+        for record in read_records(data / "text/epqa/review_vs_description.csv.gz")
+        if part_of(record["text"]) == part
+    ]
+    return _for_part(sentences, data, part)
+
+
+def _written(pattern: str) -> list[Question]:
+    return [
+        Question(r["text"], r["about"], r["kind"] == "joke", r["kind"], r.get("department", ""))
+        for path in sorted(WRITTEN.glob(pattern))
+        for r in read_records(path)
+    ]
+
+
+def written_questions(data: Path | None) -> list[Question]:
+    """Return written training questions: jokes, and serious ones of the kinds that get mistaken for them."""
+    return _for_part(_written("questions_*.tsv"), data, "train")
+
+
+def written_catalogue(data: Path | None) -> list[Question]:
+    """Return written serious questions: `specific` to their kind of product, or `generic`."""
+    return _for_part(_written("catalogue_*.tsv"), data, "train")
+
+
+def _half_of(text: str) -> Part:
+    return "dev" if hashlib.sha1(key_of(text).encode()).digest()[0] % 2 else "test"
+
+
+def hard_questions(part: Part) -> list[Question]:
+    """Return the dev or test half of the written serious questions that nothing is trained on."""
+    return [q for q in _written("hard_questions_held_out.tsv") if _half_of(q.text) == part]
+
+
+def title_pairs(part: Part) -> tuple[list[Question], list[Question]]:
+    """Return held-out questions with a title that makes them sensible, and with one that makes them absurd."""
+    records = [r for r in read_records(WRITTEN / "title_pairs_held_out.tsv") if _half_of(r["text"]) == part]
+    return (
+        [Question(record["text"], record["sensible"]) for record in records],
+        [Question(record["text"], record["absurd"], is_joke=True) for record in records],
+    )
+
+
+def everyday_sentences(data: Path) -> list[str]:
+    """Return the training part of Tatoeba and Common Voice."""
+    names = ("tatoeba_en.txt.gz", "commonvoice_en.txt.gz")
+    records = (record for name in names for record in read_records(data / "wordplay/sentences" / name))
+    return list(filter(overlap_filter(data), (record["text"] for record in records)))

@@ -1,0 +1,1 @@
+"""Facts about English text that several capabilities share."""

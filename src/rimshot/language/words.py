@@ -1,0 +1,64 @@
+"""Text as the models see it: no case, accents, markup or decorative punctuation."""
+
+import html
+import re
+import unicodedata
+
+BREAK = "."
+
+_TAG = re.compile(r"</?(?:br|p|b|i|u|em|strong|span|div|li|ul|a)(?:\s+[a-z-]+=[^<>]{0,300})?\s*/?>", re.I)
+_INVISIBLE = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufeff]")
+_APOSTROPHE = re.compile("[‘’ʼ`´]")
+_SIGN = re.compile("[™®©]")
+# Commas vanish from numbers because they have from the product-question corpus.
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
+_WORD = re.compile(r"[^\W_]+(?:(?:'|(?<=\d)\.(?=\d))[^\W_]+)*|[$%.]")
+_ENDS = bytes.maketrans(b"?!`", b"..'")
+_BREAKS = re.compile(r"\.[^\w$%]*\.")
+
+
+def words_of(text: str) -> list[str]:
+    """Return the lower-case words of `text`, with `BREAK` between sentences and nowhere else.
+
+    >>> words_of("“DOESN’T it fit?!” It&#39;s 3.5 in, Café size...")
+    ["doesn't", 'it', 'fit', '.', "it's", '3.5', 'in', 'cafe', 'size']
+    """
+    if "&" in text:
+        text = html.unescape(html.unescape(text))  # exports often escape twice
+    if "<" in text:
+        text = _TAG.sub(" ", text)
+    if not text.isascii():
+        text = _SIGN.sub(" ", _APOSTROPHE.sub("'", text))
+        text = _INVISIBLE.sub("", unicodedata.normalize("NFKD", text))
+    if "," in text:
+        text = _THOUSANDS.sub("", text)
+    text = text.lower().encode(errors="replace").translate(_ENDS).decode()
+    words: list[str] = _WORD.findall(_BREAKS.sub(BREAK, text))
+    while words and words[-1] == BREAK:
+        words.pop()
+    return words[1:] if words and words[0] == BREAK else words
+
+
+def plain(text: str) -> str:
+    """Return `words_of(text)` as one string.
+
+    >>> plain("Really?? Yes!")
+    'really . yes'
+    """
+    return " ".join(words_of(text))
+
+
+def passages(words: list[str], longest: int) -> list[list[str]]:
+    """Cut words into passages of at most `longest`, between sentences where possible.
+
+    >>> passages("a b c . d e f g h".split(), 5)
+    [['a', 'b', 'c'], ['d', 'e', 'f', 'g', 'h']]
+    """
+    parts, start = [], 0
+    while len(words) - start > longest:
+        # Evenly, since a stub of a passage is hard to judge.
+        end = start + min(longest, (len(words) - start) * 2 // 3)
+        end = next((at for at in range(end, start + longest // 3, -1) if words[at] == BREAK), end)
+        parts.append(words[start:end])
+        start = end + (words[end] == BREAK)
+    return [*parts, words[start:]]

@@ -1,0 +1,1 @@
+"""Model folders, base models, and the text encoder that every task adapts."""

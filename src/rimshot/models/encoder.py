@@ -1,0 +1,115 @@
+"""The text encoder at run time: a base model and a task's adapter, merged once into the cache."""
+
+import hashlib
+import logging
+import os
+import shutil
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rimshot.errors import RimshotError
+from rimshot.models.base import base_folder, sha256_of
+from rimshot.models.folder import Weights
+from rimshot.models.tokens import PairTokenizer, Tokens
+from rimshot.system import cache_folder, core_count, staged
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_GRAPH_VERSION = 1
+_TEXTS_PER_TASK = 16
+_log = logging.getLogger(__name__)
+
+
+class Encoder:
+    """Encodes texts one at a time, so that no result depends on another. Threads may share it."""
+
+    def __init__(self, base: dict[str, Any], adapter: Weights) -> None:
+        """`base` is the card's entry for the base model."""
+        identity = hashlib.sha256(repr((_GRAPH_VERSION, sorted(base["sha256"].items()))).encode())
+        for name in sorted(adapter):
+            identity.update(adapter[name].tobytes())
+        folder = cache_folder() / "encoders" / identity.hexdigest()[:20]
+        if not folder.is_dir():
+            _build(folder, base, adapter)
+        try:
+            self.tokenize = PairTokenizer(folder)
+            self._session = _session(folder / "encoder.onnx")
+        except Exception as error:  # neither library has an error class of its own to catch
+            raise RimshotError(f"The cached encoder is damaged. Delete {folder} and run again.") from error
+
+    def states(self, tokens: Tokens) -> NDArray[np.float32]:
+        """Return the last layer's states, shaped (tokens, width)."""
+        positions = np.arange(len(tokens.ids), dtype=np.int64)[None]
+        inputs = {
+            "ids": np.array([tokens.ids], np.int64),
+            "segments": (positions >= tokens.text_length).astype(np.int64),
+            "positions": positions,
+        }
+        states: NDArray[np.float32] = self._session.run(None, inputs)[0][0]
+        return states
+
+    def pooled(self, pairs: Sequence[tuple[str, str]], jobs: int | None = None) -> NDArray[np.float32]:
+        """Return the mean state of each text, read in the light of its context."""
+
+        def pool(tokens: Tokens) -> NDArray[np.float32]:
+            mean: NDArray[np.float32] = self.states(tokens)[: tokens.text_length].mean(0)
+            return mean
+
+        return np.stack(on_all_cores(pool, [self.tokenize(*pair) for pair in pairs], jobs))
+
+
+def on_all_cores(work: Callable[[Item], Result], items: Sequence[Item], jobs: int | None) -> list[Result]:
+    """Map `work` over threads, which is enough because ONNX Runtime releases the interpreter."""
+    cores = core_count(jobs)
+    if cores == 1 or len(items) <= _TEXTS_PER_TASK:
+        return [work(item) for item in items]
+    tasks = [items[start : start + _TEXTS_PER_TASK] for start in range(0, len(items), _TEXTS_PER_TASK)]
+    with ThreadPoolExecutor(cores) as threads:
+        return [result for done in threads.map(lambda task: [*map(work, task)], tasks) for result in done]
+
+
+def _session(path: Path) -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()  # in case the user imported it first
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # built fused
+    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+
+
+def _build(folder: Path, base: dict[str, Any], adapter: Weights) -> None:
+    from filelock import FileLock
+
+    from rimshot.models.graph import encoder_graph
+
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.parent / "build.lock"):
+            if folder.is_dir():  # another process built it while this one waited
+                return
+            _log.info("Preparing the encoder from %s. This happens once.", base["name"])
+            source = base_folder(base["name"])
+            for name, checksum in base["sha256"].items():
+                if sha256_of(source / name) != checksum:
+                    raise RimshotError(
+                        f"{source / name} is not the file that this model was trained on. "
+                        f"Delete it and run again, or name a true copy of {base['name']} with --base DIR."
+                    )
+            with staged(folder) as draft:
+                draft.mkdir()
+                (draft / "encoder.onnx").write_bytes(encoder_graph(source, adapter))
+                shutil.copyfile(source / "tokenizer.json", draft / "tokenizer.json")
+    except OSError as error:
+        raise RimshotError(
+            f"Could not fill the cache in {cache_folder()} ({error.strerror}). "
+            "Name another folder with --cache DIR or RIMSHOT_CACHE."
+        ) from error

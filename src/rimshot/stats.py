@@ -1,0 +1,81 @@
+"""Measured figures, with 95% intervals."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+_Z = 1.959964
+_RESAMPLES = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """A value with its 95% interval, from `count` cases."""
+
+    value: float
+    low: float
+    high: float
+    count: int
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """One cell of one table of an evaluation."""
+
+    table: str
+    row: str
+    column: str
+    value: float
+    low: float
+    high: float
+    count: int
+
+    @classmethod
+    def of(cls, table: str, row: str, column: str, estimate: Estimate) -> "Figure":
+        value, low, high = (round(number, 4) for number in (estimate.value, estimate.low, estimate.high))
+        return cls(table, row, column, value, low, high, estimate.count)
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluation:
+    """A task's figures. The signature names what it takes to reproduce them."""
+
+    task: str
+    signature: str
+    figures: tuple[Figure, ...]
+
+
+def share(outcomes: ArrayLike) -> Estimate:
+    """Return the share of true outcomes, with Wilson's interval.
+
+    >>> round(share([True] * 9 + [False]).low, 3)
+    0.596
+    """
+    count, value = int(np.size(outcomes)), float(np.mean(np.asarray(outcomes, bool)))
+    pull = _Z**2 / count
+    centre = (value + pull / 2) / (1 + pull)
+    margin = _Z * (value * (1 - value) / count + pull / (4 * count)) ** 0.5 / (1 + pull)
+    return Estimate(value, max(0.0, centre - margin), min(1.0, centre + margin), count)
+
+
+def bootstrap(statistic: Callable[..., Any], *columns: ArrayLike) -> Estimate:
+    """Return a statistic of paired columns, with the percentile interval of seeded resamples of their rows."""
+    arrays = [np.asarray(column) for column in columns]
+    count, random = len(arrays[0]), np.random.default_rng(0)
+    samples = (random.integers(count, size=count) for _ in range(_RESAMPLES))
+    low, high = np.nanquantile([statistic(*(array[rows] for array in arrays)) for rows in samples], [0.025, 0.975])
+    return Estimate(float(statistic(*arrays)), float(low), float(high), count)
+
+
+def auc(scores: NDArray[Any], is_positive: NDArray[np.bool_]) -> float:
+    """Return the chance that a positive case outscores a negative one, with ties counting half.
+
+    >>> auc(np.array([0.1, 0.4, 0.4, 0.9]), np.array([False, False, True, True]))
+    0.875
+    """
+    negatives, positives = np.sort(scores[~is_positive]), scores[is_positive]
+    below = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
+    return float(below.mean() / (2 * len(negatives)))
