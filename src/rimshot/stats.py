@@ -1,11 +1,13 @@
 """Measured figures, with 95% intervals."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from rimshot import __version__
 
 _Z = 1.959964
 _RESAMPLES = 1000
@@ -47,6 +49,11 @@ class Evaluation:
     signature: str
     figures: tuple[Figure, ...]
 
+    @classmethod
+    def of(cls, task: str, model: str, figures: Iterable[Figure], **settings: str) -> "Evaluation":
+        parts = {"rimshot": __version__, "model": model} | settings
+        return cls(task, "|".join(f"{name}:{value}" for name, value in parts.items()), tuple(figures))
+
 
 def share(outcomes: ArrayLike) -> Estimate:
     """Return the share of true outcomes, with Wilson's interval.
@@ -79,3 +86,11 @@ def auc(scores: NDArray[Any], is_positive: NDArray[np.bool_]) -> float:
     negatives, positives = np.sort(scores[~is_positive]), scores[is_positive]
     below = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
     return float(below.mean() / (2 * len(negatives)))
+
+
+def f1(flagged: NDArray[np.bool_], is_positive: NDArray[np.bool_]) -> float:
+    return float(2 * (flagged & is_positive).sum() / (flagged.sum() + is_positive.sum()))
+
+
+def balanced_accuracy(flagged: NDArray[np.bool_], is_positive: NDArray[np.bool_]) -> float:
+    return float(flagged[is_positive].mean() + (~flagged[~is_positive]).mean()) / 2

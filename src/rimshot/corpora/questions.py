@@ -1,6 +1,7 @@
 """Product questions, and the sets that pretrain the incongruity and subjectivity modules."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -94,22 +95,23 @@ def reviews_and_descriptions(data: Path, part: Part) -> list[Question]:
     return _for_part(sentences, data, part)
 
 
-def _written(pattern: str) -> list[Question]:
+def _written(*patterns: str) -> list[Question]:
     return [
         Question(r["text"], r["about"], r["kind"] == "joke", r["kind"], r.get("department", ""))
+        for pattern in patterns
         for path in sorted(WRITTEN.glob(pattern))
         for r in read_records(path)
     ]
 
 
-def written_questions(data: Path | None) -> list[Question]:
+def written_questions(data: Path | None, names: Sequence[str] = ("*",)) -> list[Question]:
     """Return written training questions: jokes, and serious ones of the kinds that get mistaken for them."""
-    return _for_part(_written("questions_*.tsv"), data, "train")
+    return _for_part(_written(*(f"questions_{name}.tsv" for name in names)), data, "train")
 
 
-def written_catalogue(data: Path | None) -> list[Question]:
+def written_catalogue(data: Path | None, names: Sequence[str] = ("*",)) -> list[Question]:
     """Return written serious questions: `specific` to their kind of product, or `generic`."""
-    return _for_part(_written("catalogue_*.tsv"), data, "train")
+    return _for_part(_written(*(f"catalogue_{name}.tsv" for name in names)), data, "train")
 
 
 def _half_of(text: str) -> Part:
@@ -128,10 +130,3 @@ def title_pairs(part: Part) -> tuple[list[Question], list[Question]]:
         [Question(record["text"], record["sensible"]) for record in records],
         [Question(record["text"], record["absurd"], is_joke=True) for record in records],
     )
-
-
-def everyday_sentences(data: Path) -> list[str]:
-    """Return the training part of Tatoeba and Common Voice."""
-    names = ("tatoeba_en.txt.gz", "commonvoice_en.txt.gz")
-    records = (record for name in names for record in read_records(data / "wordplay/sentences" / name))
-    return list(filter(overlap_filter(data), (record["text"] for record in records)))

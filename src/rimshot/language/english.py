@@ -1,37 +1,124 @@
-"""Weighing whether words are English, however badly spelt."""
+"""The shipped language tables, each unpacked when it is first needed."""
 
-# Common words of other languages in Latin letters, without accents, that are not common in English.
-_FOREIGN = frozenset(
-    """
-    el la los las un una unos del de que es esta este esto estos para por con como cual cuanto cuantos
-    cuando donde tiene tienen puede puedo viene sirve funciona muy pero si se su sus mi le lo en y hola
-    gracias quiero necesito producto trae hace tambien usar talla cuenta incluye os um uma nao sim voce tem
-    ele ela isso esse essa qual quanto pode vem da dos das na em ou meu minha les des du une est et ce cet
-    cette ces je il elle nous vous ne pas pour avec sur dans qui quel quelle c'est peut ca au aux bonjour
-    merci sont combien der dem ein eine einen ist sind und nicht ich sie mit fur auf auch wie wird kann gibt
-    zu von bei oder dieses diese dieser mein meine wo welche habe hallo danke passt di che questo questa
-    sono gli della anche puo ciao grazie het een niet voor ik dit deze ook zijn kunnen och att det ar jag
-    inte har som av ikke og er til jeg czy nie jest jak tego bu bir ve mu icin ile nasil urun ini itu apakah
-    yang untuk dengan tidak bisa ada berapa ang ng ba ito mga sa po hai kya yeh nahi ka ki ke ko kaise khong
-    nay cua duoc
-    """.split()  # noqa: SIM905
-)
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rimshot.language.lists import first_names
+from rimshot.language.ngrams import NAME, NAMES, QUESTION, RESERVED, STOP, UNKNOWN, NGrams
+from rimshot.language.pronouncer import Pronouncer
+from rimshot.language.sentence_model import SentenceModel
+from rimshot.models.folder import SHIPPED, Model, read_model
+from rimshot.models.packing import table_rows, unpack_words
+
+# The unknown word stands for many, so any one of them is this much less likely.
+UNKNOWN_PENALTY = 7.0
+# The commonest words are nearly all grammar, and say nothing of a subject.
+_FUNCTION_WORDS = 110
 
 
-def english_evidence(word: str, *, is_known: bool, has_known_stem: bool) -> float:
-    """Return what a word adds to the case that its text is English. A text needs a positive total.
+@dataclass(frozen=True, slots=True)
+class Sense:
+    """One WordNet sense of a word: `n`, `v`, `a` or `r`, other words for it, and words for what it is a kind of."""
 
-    >>> english_evidence("blender", is_known=True, has_known_stem=True)
-    1.0
-    >>> english_evidence("funciona", is_known=True, has_known_stem=True)
-    -2.0
-    """
-    if not word.isascii():
-        return -max(2.0, len(word) / 2)  # some scripts put no spaces between words
-    if word in _FOREIGN:
-        return -1.0 if len(word) < 3 else -2.0
-    if not word.replace("'", "").isalpha():
-        return 0.0
-    if is_known:
-        return 1.0 if len(word) > 2 else 0.5
-    return -0.25 if has_known_stem else -0.75
+    part_of_speech: str
+    synonyms: tuple[str, ...]
+    broader: tuple[str, ...]
+
+
+class English:
+    """`words` are numbered commonest first, after those of `ngrams.RESERVED`."""
+
+    def __init__(self, model: Model) -> None:
+        self._parts, vocabulary = model.parts, model.parts["vocabulary"]
+        self.words = unpack_words(vocabulary["words"])
+        self.numbers = {word: number for number, word in enumerate(self.words) if number >= len(RESERVED)}
+        self.log_frequency = vocabulary["log_frequency"].astype(np.float64)
+        self.is_proper = vocabulary["is_proper"]
+        self.pronouncer = Pronouncer(model.parts["dictionary"], model.parts["speller"])
+        self._lemmas = dict(zip(unpack_words(vocabulary["inflected"]), unpack_words(vocabulary["lemmas"]), strict=True))
+        self._people = {name.lower() for name in first_names()}
+
+    def number(self, word: str) -> int:
+        if word in self.numbers:
+            return self.numbers[word]
+        return NAME if word in self._people else NAMES if word.removesuffix("'s") in self._people else UNKNOWN
+
+    def numbered(self, words: Iterable[str]) -> list[int]:
+        return [*map(self.number, words)]
+
+    def lemma(self, word: str) -> str:
+        word = word.removesuffix("'s")
+        return self._lemmas.get(word, word)
+
+    def is_word(self, word: str) -> bool:
+        """Tell whether a word is English, as opposed to a mere name or a made-up spelling."""
+        return word in self.numbers or word in self._lemmas or word in self._senses or word.isdigit()
+
+    def is_content_word(self, word: str) -> bool:
+        return self.numbers.get(word, len(self.words)) > _FUNCTION_WORDS and "'" not in word.removesuffix("'s")
+
+    def repeats(self, words: Iterable[str], original: Iterable[str]) -> bool:
+        """Tell whether words hold the original ones, in any inflection, and so are no other way to hear them."""
+        return f" {' '.join(map(self.lemma, original))} " in f" {' '.join(map(self.lemma, words))} "
+
+    def written(self, words: Iterable[str]) -> str:
+        """Join words, with a capital on "I" and on proper nouns."""
+        return " ".join(w.capitalize() if self.is_proper[self.numbers.get(w, 0)] else w for w in words)
+
+    def senses(self, word: str) -> list[Sense]:
+        """Return the senses of a word, and of the lemma that it is a form of."""
+        entries = [self._senses[form] for form in dict.fromkeys([word, self.lemma(word)]) if form in self._senses]
+        fields = (sense.split(":") for entry in entries for sense in entry.split(";"))
+        return [Sense(tag, *(tuple(filter(None, terms.split(","))) for terms in rest)) for tag, *rest in fields]
+
+    def all_words(self) -> list[str]:
+        """Return the numbered words, then the rarer ones that WordNet and the dictionary share."""
+        return list(dict.fromkeys([*self.numbers, *self._senses, *self._lemmas]))
+
+    def meanings(self, words: Iterable[str]) -> NDArray[np.float32]:
+        """Return a unit vector for each word, or zeros for one that has none."""
+        return self.unit_vectors[[self.numbers.get(word) or self.numbers.get(self.lemma(word), 0) for word in words]]
+
+    def fluency(
+        self, before: Sequence[int], continuations: Sequence[Sequence[int]], *, ends: bool
+    ) -> NDArray[np.float32]:
+        """Return the log probability of each continuation of a sentence, and if it `ends`, of its ending there."""
+        model = self.sentence_model
+        unknown = UNKNOWN_PENALTY * np.array([words.count(UNKNOWN) for words in continuations], np.float32)
+        if ends:
+            continuations = [[*words, mark] for words in continuations for mark in (STOP, QUESTION)]
+        scores = model.scores(model.read(before), continuations)
+        return (np.logaddexp(scores[::2], scores[1::2]) if ends else scores) - unknown
+
+    @cached_property
+    def stems(self) -> NDArray[np.int64]:
+        return np.array([self.numbers.get(self._lemmas.get(word, word), at) for at, word in enumerate(self.words)])
+
+    @cached_property
+    def ngrams(self) -> NGrams:
+        return NGrams(self._parts["ngrams"], np.exp(self.log_frequency), self.stems)
+
+    @cached_property
+    def sentence_model(self) -> SentenceModel:
+        return SentenceModel(self._parts["sentence_model"], table_rows(self._parts["vectors"], "vectors"))
+
+    @cached_property
+    def unit_vectors(self) -> NDArray[np.float32]:
+        vectors = table_rows(self._parts["vectors"], "vectors")
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        vectors[: len(RESERVED)] = 0
+        return vectors
+
+    @cached_property
+    def _senses(self) -> dict[str, str]:
+        table = self._parts["senses"]
+        return dict(zip(unpack_words(table["lemmas"]), unpack_words(table["senses"]), strict=True))
+
+
+@cache
+def english() -> English:
+    return English(read_model(SHIPPED / "language", "language"))

@@ -62,3 +62,12 @@ def passages(words: list[str], longest: int) -> list[list[str]]:
         parts.append(words[start:end])
         start = end + (words[end] == BREAK)
     return [*parts, words[start:]]
+
+
+def spoken_words(text: str) -> list[str]:
+    """Return `words_of(text)` without any marks.
+
+    >>> spoken_words("Alex-plain later. OK?")
+    ['alex', 'plain', 'later', 'ok']
+    """
+    return [word for word in words_of(text) if word[0].isalnum()]

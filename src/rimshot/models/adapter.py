@@ -25,20 +25,20 @@ from rimshot.models.tokens import PairTokenizer, Tokens
 RANK = 16
 _CHUNK = 4096
 # Three times as fast where the processor has it, and slower where it is emulated.
-_PRECISION = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+PRECISION = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 
 
 class _LowRank(nn.Module):
     def __init__(self, frozen: nn.Linear) -> None:
         super().__init__()
-        self.frozen = frozen.to(_PRECISION)
+        self.frozen = frozen.to(PRECISION)
         self.down = nn.Parameter(torch.randn(RANK, frozen.in_features) * frozen.in_features**-0.5)
         self.up = nn.Parameter(torch.zeros(frozen.out_features, RANK))
 
     def forward(self, states: torch.Tensor) -> torch.Tensor:
-        flat = states.flatten(0, -2).to(_PRECISION)
-        low = flat @ self.down.to(_PRECISION).T
-        return torch.addmm(self.frozen(flat), low, self.up.to(_PRECISION).T).view(*states.shape[:-1], -1)
+        flat = states.flatten(0, -2).to(PRECISION)
+        low = flat @ self.down.to(PRECISION).T
+        return torch.addmm(self.frozen(flat), low, self.up.to(PRECISION).T).view(*states.shape[:-1], -1)
 
 
 class AdaptedEncoder(nn.Module):

@@ -16,8 +16,8 @@ def sha256_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def base_folder(name: str) -> Path:
-    """Return a folder with the model's `FILES`: `RIMSHOT_BASE` for the encoder's base, or else a download."""
+def base_folder(name: str, files: tuple[str, ...] = FILES) -> Path:
+    """Return a folder with the model's `files`: `RIMSHOT_BASE` for the encoder's base, or else a download."""
     if name == MINILM and (chosen := os.environ.get("RIMSHOT_BASE")):
         if missing := [file for file in FILES if not Path(chosen, file).is_file()]:
             raise RimshotError(f"{chosen} lacks {', '.join(missing)}. Copy them there from {name}.")
@@ -29,16 +29,16 @@ def base_folder(name: str) -> Path:
 
     # Left alone, the hub's own cache is shared with the user's other tools.
     hub_cache = cache_folder() / "hub" if os.environ.get("RIMSHOT_CACHE") else None
-    cached = [try_to_load_from_cache(name, file, hub_cache) for file in FILES]
+    cached = [try_to_load_from_cache(name, file, hub_cache) for file in files]
     if all(isinstance(path, str) for path in cached):
         return Path(str(cached[0])).parent
     try:
-        paths = [hf_hub_download(name, file, cache_dir=hub_cache) for file in FILES]
+        paths = [hf_hub_download(name, file, cache_dir=hub_cache) for file in files]
     except Exception as error:  # the hub raises its HTTP client's errors as well as its own
         cause = error.strerror if isinstance(error, OSError) and error.strerror else "no answer from the hub"
         raise RimshotError(
-            f"Could not download {name} from huggingface.co ({cause}). Run `rimshot download` when online, "
-            "or name a copy of the model with --base DIR. `detect --fast` needs no download."
+            f"Could not download {name} from huggingface.co ({cause}). "
+            "Run `rimshot download` when online; docs/install.md has other ways. `detect --fast` needs none."
         ) from error
     return Path(paths[0]).parent
 

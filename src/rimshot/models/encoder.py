@@ -1,11 +1,11 @@
 """The text encoder at run time: a base model and a task's adapter, merged once into the cache."""
 
 import hashlib
-import logging
 import os
 import shutil
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,16 +14,16 @@ from numpy.typing import NDArray
 
 from rimshot.errors import RimshotError
 from rimshot.models.base import base_folder, sha256_of
+from rimshot.models.cache import cached_folder
 from rimshot.models.folder import Weights
 from rimshot.models.tokens import PairTokenizer, Tokens
-from rimshot.system import cache_folder, core_count, staged
+from rimshot.system import core_count
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _GRAPH_VERSION = 1
 _TEXTS_PER_TASK = 16
-_log = logging.getLogger(__name__)
 
 
 class Encoder:
@@ -34,9 +34,7 @@ class Encoder:
         identity = hashlib.sha256(repr((_GRAPH_VERSION, sorted(base["sha256"].items()))).encode())
         for name in sorted(adapter):
             identity.update(adapter[name].tobytes())
-        folder = cache_folder() / "encoders" / identity.hexdigest()[:20]
-        if not folder.is_dir():
-            _build(folder, base, adapter)
+        folder = cached_folder(f"encoders/{identity.hexdigest()[:20]}", partial(_build, base, adapter))
         try:
             self.tokenize = PairTokenizer(folder)
             self._session = _session(folder / "encoder.onnx")
@@ -53,6 +51,11 @@ class Encoder:
         }
         states: NDArray[np.float32] = self._session.run(None, inputs)[0][0]
         return states
+
+    def tagged(self, tokens: Tokens, head: Weights) -> NDArray[np.float32]:
+        """Return a linear head's outputs for each token of the text, shaped (tokens, outputs)."""
+        outputs: NDArray[np.float32] = self.states(tokens)[: tokens.text_length] @ head["head.weight"].T
+        return outputs + head["head.bias"]
 
     def pooled(self, pairs: Sequence[tuple[str, str]], jobs: int | None = None) -> NDArray[np.float32]:
         """Return the mean state of each text, read in the light of its context."""
@@ -86,30 +89,15 @@ def _session(path: Path) -> Any:
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
 
-def _build(folder: Path, base: dict[str, Any], adapter: Weights) -> None:
-    from filelock import FileLock
-
+def _build(base: dict[str, Any], adapter: Weights, folder: Path) -> None:
     from rimshot.models.graph import encoder_graph
 
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.parent / "build.lock"):
-            if folder.is_dir():  # another process built it while this one waited
-                return
-            _log.info("Preparing the encoder from %s. This happens once.", base["name"])
-            source = base_folder(base["name"])
-            for name, checksum in base["sha256"].items():
-                if sha256_of(source / name) != checksum:
-                    raise RimshotError(
-                        f"{source / name} is not the file that this model was trained on. "
-                        f"Delete it and run again, or name a true copy of {base['name']} with --base DIR."
-                    )
-            with staged(folder) as draft:
-                draft.mkdir()
-                (draft / "encoder.onnx").write_bytes(encoder_graph(source, adapter))
-                shutil.copyfile(source / "tokenizer.json", draft / "tokenizer.json")
-    except OSError as error:
-        raise RimshotError(
-            f"Could not fill the cache in {cache_folder()} ({error.strerror}). "
-            "Name another folder with --cache DIR or RIMSHOT_CACHE."
-        ) from error
+    source = base_folder(base["name"])
+    for name, checksum in base["sha256"].items():
+        if sha256_of(source / name) != checksum:
+            raise RimshotError(
+                f"{source / name} is not the file that this model was trained on. "
+                f"Delete it and run again, or name a true copy of {base['name']} with --base DIR."
+            )
+    (folder / "encoder.onnx").write_bytes(encoder_graph(source, adapter))
+    shutil.copyfile(source / "tokenizer.json", folder / "tokenizer.json")

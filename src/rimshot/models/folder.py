@@ -1,12 +1,14 @@
 """A model is a folder: `card.json`, and safetensors files whose checksums the card lists."""
 
+import gzip
 import hashlib
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from numpy.typing import NDArray
 from safetensors.numpy import load, save
@@ -16,7 +18,10 @@ from rimshot.errors import RimshotError
 FORMAT_VERSION = 1
 CARD = "card.json"
 SHIPPED = Path(__file__).parents[1] / "weights"
+# Word lists and counts shrink this much. Trained weights do not, and load faster as they are.
+_WORTH_COMPRESSING = 0.6
 
+Loaded = TypeVar("Loaded")
 Weights = dict[str, NDArray[Any]]
 
 
@@ -32,8 +37,8 @@ def damaged(folder: Path, cause: str) -> RimshotError:
     return RimshotError(f"The model in {folder} is damaged: {cause}. Copy or train it again.")
 
 
-def read_model(folder: Path, *tasks: str) -> Model:
-    """Load and check a model for one of `tasks`."""
+def read_model(folder: Path, task: str | None = None) -> Model:
+    """Load and check a model, for `task` if one is named."""
     if not (folder / CARD).is_file():
         raise RimshotError(f"{folder} is not a model folder: it has no {CARD}. `rimshot train` makes one.")
     try:
@@ -43,11 +48,11 @@ def read_model(folder: Path, *tasks: str) -> Model:
                 f"The model in {folder} has format {card['format_version']} and this Rimshot reads up to "
                 f"{FORMAT_VERSION}. Upgrade Rimshot."
             )
-        task, checksums = card["task"], dict(card["files"])
+        its_task, checksums = card["task"], dict(card["files"])
     except (ValueError, KeyError, TypeError):
         raise damaged(folder, f"{CARD} is not a model card") from None
-    if task not in tasks:
-        raise RimshotError(f"The model in {folder} is for {task}. This needs one for {' or '.join(tasks)}.")
+    if task not in (None, its_task):
+        raise RimshotError(f"The model in {folder} is for {its_task}. This needs one for {task}.")
     parts = {}
     for name, checksum in checksums.items():
         path = folder / Path(name).name
@@ -56,8 +61,28 @@ def read_model(folder: Path, *tasks: str) -> Model:
         content = path.read_bytes()
         if hashlib.sha256(content).hexdigest() != checksum:
             raise damaged(folder, f"{name} does not match its checksum")
-        parts[path.stem] = load(content)
+        parts[name.partition(".")[0]] = load(gzip.decompress(content) if path.suffix == ".gz" else content)
     return Model(card, parts)
+
+
+def model_folder(task: str, chosen: str | os.PathLike[str] | None) -> Path:
+    return SHIPPED / task if chosen is None else Path(chosen)
+
+
+def load_model(build: Callable[[Model], Loaded], task: str, chosen: str | os.PathLike[str] | None) -> Loaded:
+    """Return `build` of the model in the `chosen` folder, or the shipped one. It is built again if its card changes."""
+    folder = model_folder(task, chosen)
+    card = folder / CARD
+    return cast(Loaded, _built(build, task, folder.absolute(), card.read_bytes() if card.is_file() else b""))
+
+
+@lru_cache(maxsize=16)
+def _built(build: Callable[[Model], object], task: str, folder: Path, card: bytes) -> object:
+    model = read_model(folder, task)
+    try:
+        return build(model)
+    except (KeyError, TypeError, ValueError) as error:
+        raise damaged(folder, f"{CARD} has a missing or wrong entry ({error})") from None
 
 
 def write_model(folder: Path, model: Model) -> None:
@@ -66,8 +91,11 @@ def write_model(folder: Path, model: Model) -> None:
     checksums = {}
     for stem, weights in model.parts.items():
         content = save({name: array.copy(order="C") for name, array in weights.items()})
-        (folder / f"{stem}.safetensors").write_bytes(content)
-        checksums[f"{stem}.safetensors"] = hashlib.sha256(content).hexdigest()
+        name, packed = f"{stem}.safetensors", gzip.compress(content, mtime=0)
+        if len(packed) < _WORTH_COMPRESSING * len(content):
+            name, content = f"{name}.gz", packed
+        (folder / name).write_bytes(content)
+        checksums[name] = hashlib.sha256(content).hexdigest()
     card = {"format_version": FORMAT_VERSION, **model.card, "files": checksums}
     (folder / CARD).write_bytes(json.dumps(card, indent=1, ensure_ascii=False).encode() + b"\n")
 

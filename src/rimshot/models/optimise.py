@@ -66,6 +66,14 @@ def trainable(model: torch.nn.Module) -> dict[str, torch.Tensor]:
     return {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
 
 
+def weights_of(module: torch.nn.Module, name: str) -> Arrays:
+    return {f"{name}.{part}": weight.detach().numpy() for part, weight in module.state_dict().items()}
+
+
+def load_weights(module: torch.nn.Module, name: str, weights: Arrays) -> None:
+    module.load_state_dict({part: torch.tensor(weights[f"{name}.{part}"]) for part in module.state_dict()})
+
+
 def optimise(
     model: torch.nn.Module,
     batches: Sequence[Batch],

@@ -1,5 +1,7 @@
 """Texts as the encoder's token numbers. Training and inference share this."""
 
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,6 +33,13 @@ class PairTokenizer:
         first = [self._start, *self._ids(text)[:TEXT_TOKENS], self._separator]
         second = [*self._ids(context)[:CONTEXT_TOKENS], self._separator] if context else []
         return Tokens(first + second, len(first))
+
+    def by_word(self, words: Sequence[str]) -> tuple[Tokens, list[int]]:
+        """Encode words, and return the place of each one's first token. Those past the limit are left out."""
+        encoding = self._tokenizer.encode(words, is_pretokenized=True, add_special_tokens=False)
+        ids, owners = [self._start, *encoding.ids[:TEXT_TOKENS], self._separator], encoding.word_ids
+        firsts = (bisect_left(owners, number) for number in range(len(words)))
+        return Tokens(ids, len(ids)), [1 + first for first in firsts if first < TEXT_TOKENS]
 
     def _ids(self, text: str) -> list[int]:
         ids: list[int] = self._tokenizer.encode(text, add_special_tokens=False).ids

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -18,6 +18,8 @@ from rimshot.tables.table import (
     grid_table,
     refuse_headerless,
 )
+
+Gather = Callable[[Iterable[str]], Iterator[str]]
 
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
@@ -92,11 +94,12 @@ def looks_delimited(source: Source, wanted: Sequence[Column]) -> bool:
     return False
 
 
-def read_lines(source: Source, column: Column) -> Table:
-    """Read one text a line, skipping blank lines."""
+def read_lines(source: Source, column: Column, gather: Gather | None) -> Table:
+    """Read one text a line, skipping blank lines, or the texts that `gather` makes of the lines."""
 
     def rows() -> Iterator[Row]:
         with source.text() as file:
-            yield from ([line.rstrip("\r\n")] for line in file if line.strip())
+            lines = (line.rstrip("\r\n") for line in file if line.strip())
+            yield from ([text] for text in (gather(lines) if gather else lines))
 
     return Table(source.name, [column.chosen or column.role], rows, sum(1 for _ in rows()))

@@ -13,14 +13,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rimshot.errors import RimshotError
-from rimshot.tables.delimited import looks_delimited, read_delimited, read_lines
+from rimshot.tables.delimited import Gather, looks_delimited, read_delimited, read_lines
 from rimshot.tables.formats import format_in_name
 from rimshot.tables.json_records import read_json
 from rimshot.tables.parquet import read_parquet
 from rimshot.tables.source import Source
-from rimshot.tables.table import Column, Table
+from rimshot.tables.table import Column, Table, text_of
 from rimshot.tables.xlsx import read_xlsx
 
+MOST_ROWS_IN_MEMORY = 500_000
+
+_LONGEST_TEXT_FILE = 100_000_000
 _SIGNATURES = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
 
 
@@ -37,16 +40,38 @@ class Layout:
 
 
 @contextmanager
-def open_table(path: str | os.PathLike[str], wanted: Sequence[Column], layout: Layout) -> Iterator[Table]:
+def open_table(
+    path: str | os.PathLike[str], wanted: Sequence[Column], layout: Layout, gather: Gather | None = None
+) -> Iterator[Table]:
     """Check the whole of a file (`-` is standard input) and yield it. The first wanted column finds the header."""
     name = "Standard input" if path == "-" else os.fspath(path)
     with ExitStack() as cleanup:
         source = Source(name, _plain_file(path, name, cleanup), layout.encoding)
         try:
-            table = _read(source, wanted, layout.format, layout.sheet)
+            table = _read(source, wanted, layout, gather)
         except UnicodeError:
             raise source.undecodable() from None
         yield table
+
+
+def read_cells(path: str | os.PathLike[str], wanted: Sequence[Column], layout: Layout) -> list[list[str]]:
+    """Return the text of the wanted columns in every row, for a caller that needs them all at once."""
+    with open_table(path, wanted, layout) as table:
+        if table.row_count > MOST_ROWS_IN_MEMORY:
+            raise RimshotError(f"{table.name} has {table.row_count:,} rows. Sample at most {MOST_ROWS_IN_MEMORY:,}.")
+        places = [column.locate(table.name, table.columns) for column in wanted]
+        return [["" if at is None else text_of(row[at]) for at in places] for row in table.rows()]
+
+
+def read_text(path: Path) -> str:
+    """Return a small text file whole, with its line ends as `\\n`."""
+    if path.stat().st_size > _LONGEST_TEXT_FILE:
+        raise RimshotError(f"{path} is too large for a text of this kind. Check that it is the right file.")
+    source = Source(str(path), path)
+    try:
+        return path.read_text(source.encoding) if path.stat().st_size else ""
+    except UnicodeError:
+        raise source.undecodable() from None
 
 
 def _plain_file(path: str | os.PathLike[str], name: str, cleanup: ExitStack) -> Path:
@@ -76,18 +101,18 @@ def _opening(path: Path) -> bytes:
         return file.read(4)
 
 
-def _read(source: Source, wanted: Sequence[Column], format: str | None, sheet: str | None) -> Table:
+def _read(source: Source, wanted: Sequence[Column], layout: Layout, gather: Gather | None) -> Table:
     if not (opening := _opening(source.path)):
         raise RimshotError(f"{source.name} is empty. Check the step that made it.")
-    match format or _SIGNATURES.get(opening) or _text_format(source, wanted):
+    match layout.format or _SIGNATURES.get(opening) or _text_format(source, wanted):
         case "parquet":
             return read_parquet(source)
         case "xlsx":
-            return read_xlsx(source, wanted, sheet)
+            return read_xlsx(source, wanted, layout.sheet)
         case "jsonl":
             return read_json(source)
         case "txt":
-            return read_lines(source, wanted[0])
+            return read_lines(source, wanted[0], gather)
         case _:
             return read_delimited(source, wanted)
 

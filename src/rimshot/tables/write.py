@@ -6,9 +6,9 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TextIO
 
 from rimshot.errors import RimshotError
 from rimshot.system import staged
@@ -23,7 +23,7 @@ _NUMBER = re.compile(r"\s*[+-]?[$€£]?[\d.,]+([eE][+-]?\d+)?%?\s*")
 _encode_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
-def output_format(path: Path, input_path: str | None) -> str:
+def output_format(path: Path, *inputs: str) -> str:
     """Return the format that `path` names, refusing before any work is done what could not be written."""
     format = format_in_name(path.name)
     if format in (None, "txt") or (format in ("xlsx", "parquet") and _is_gzipped(path)):
@@ -35,7 +35,7 @@ def output_format(path: Path, input_path: str | None) -> str:
         raise RimshotError(f"The folder {path.parent} does not exist. Create it, or write elsewhere.")
     if path.exists() and not path.is_file():
         raise RimshotError(f"{path} is not an ordinary file. Choose another name for the output.")
-    if path.exists() and input_path is not None and _is_same_file(path, input_path):
+    if path.exists() and any(_is_same_file(path, name) for name in inputs):
         raise RimshotError(f"{path} is the input. Choose another name for the output.")
     return str(format)
 
@@ -73,16 +73,14 @@ def write_table(path: Path, format: str, table: Table, result_types: dict[str, s
             opener = gzip.open if _is_gzipped(path) else open
             with opener(draft, "wt", encoding="utf-8", errors="backslashreplace", newline="") as file:
                 if format == "jsonl":
-                    write_json_lines(file, _distinct(columns), rows)
+                    file.writelines(map(partial(json_line, _distinct(columns)), rows))
                 else:
                     writer = csv.writer(file, delimiter="\t" if format == "tsv" else ",")
                     writer.writerows(map(_csv_cells, chain([columns], rows)))
 
 
-def write_json_lines(file: TextIO, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    for row in rows:
-        record = {name: cell for name, cell in zip(columns, row, strict=True) if cell is not ABSENT}
-        file.write(_encode_json(record) + "\n")
+def json_line(columns: Iterable[str], row: Sequence[object]) -> str:
+    return _encode_json({name: cell for name, cell in zip(columns, row, strict=True) if cell is not ABSENT}) + "\n"
 
 
 def _distinct(columns: list[str]) -> list[str]:

@@ -1,0 +1,1 @@
+"""Compiling the language tables. This needs the `train` extra."""

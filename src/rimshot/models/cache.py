@@ -1,0 +1,33 @@
+"""Building a folder in the cache once, whoever else is trying to."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+
+from rimshot.errors import RimshotError
+from rimshot.system import cache_folder, staged
+
+_log = logging.getLogger(__name__)
+
+
+def cached_folder(name: str, build: Callable[[Path], None]) -> Path:
+    """Return the cache's folder `name`, which `build` fills if it is not there. A filled cache is only read."""
+    folder = cache_folder() / name
+    if folder.is_dir():
+        return folder
+    from filelock import FileLock
+
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.parent / "build.lock"):
+            if not folder.is_dir():  # or another process built it while this one waited
+                _log.info("Preparing a model in %s. This happens once.", folder.parent)
+                with staged(folder) as draft:
+                    draft.mkdir()
+                    build(draft)
+    except OSError as error:
+        raise RimshotError(
+            f"Could not fill the cache in {cache_folder()} ({error.strerror}). "
+            "Name another folder with --cache DIR or RIMSHOT_CACHE."
+        ) from error
+    return folder
