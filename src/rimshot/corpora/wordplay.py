@@ -9,6 +9,8 @@ from pathlib import Path
 from rimshot.corpora.files import WRITTEN, read_records
 from rimshot.corpora.splits import Part, key_of, overlap_filter
 
+PUN_OF_THE_DAY = "pun_of_the_day/data.csv"
+_OTHER_JOKES = ("colbert/dev.csv.gz", "oneliners16k/data.csv.gz")
 KNOCK_SOURCES = [
     {"name": "Folk knock-knock jokes from public collections", "licence": "mixed"},
     {"name": "SemEval-2017 task 7, heterographic (Miller, Hempelmann & Gurevych)", "licence": "CC BY 4.0"},
@@ -59,7 +61,9 @@ def knock_knock_jokes(data: Path, part: Part) -> list[KnockKnock]:
             written = (record["non_joke_model_written"],)
         jokes.append(
             KnockKnock(
-                *(record[field] for field in ("name", "punchline", "raw")),
+                name=record["name"],
+                punchline=record["punchline"],
+                raw=record["raw"],
                 type=kind,
                 span=span,
                 targets=tuple(filter(None, targets)),
@@ -90,18 +94,25 @@ def semeval_puns(data: Path, kind: str) -> list[Pun]:
     ]
 
 
-def puns_of_the_day(data: Path) -> list[Pun]:
-    """Return the training part of Pun of the Day, less every text that is much like one of SemEval's."""
+def labelled_jokes(data: Path, files: Sequence[str] = (PUN_OF_THE_DAY, *_OTHER_JOKES)) -> list[Pun]:
+    """Return the short jokes whose pun, or lack of one, Rimshot has labelled, and Pun of the Day's serious texts.
+
+    Only training parts are taken, less every text that is much like one of SemEval's.
+    """
     labels = {record["id"]: record for record in read_records(WRITTEN / "pun_labels.tsv")}
-    is_free, texts = overlap_filter(data), []
-    for record in read_records(data / "text/pun_of_the_day/data.csv"):
-        label = labels.get(hashlib.sha1(key_of(record["text"]).encode()).hexdigest()[:10])
-        text = _untokenised(record["text"].split())
-        if is_free(text) and record["label"] == "0":
-            texts.append(Pun(text, False))
-        elif is_free(text) and label:
-            texts.append(Pun(text, True, label["word"], label["target"] or None))
-    return unlike_semeval(data, texts)
+    daily = read_records(data / "text" / PUN_OF_THE_DAY)
+    texts = {label_id(r["text"]): Pun(_untokenised(r["text"].split()), False) for r in daily if r["label"] == "0"}
+    for file in files:
+        for record in read_records(data / "text" / file):
+            if label := labels.get(label_id(record["text"])):
+                text = _untokenised(record["text"].split())
+                texts[label["id"]] = Pun(text, bool(label["word"]), label["word"] or None, label["target"] or None)
+    return unlike_semeval(data, [text for text in texts.values() if overlap_filter(data)(text.text)])
+
+
+def label_id(text: str) -> str:
+    """Labels are kept by a hash, since the texts are not Rimshot's to copy."""
+    return hashlib.sha1(key_of(text).encode()).hexdigest()[:10]
 
 
 def unlike_semeval(data: Path, texts: Sequence[Pun]) -> list[Pun]:

@@ -107,8 +107,8 @@ def letter_costs() -> Costs:
     """Return a reconstruction of the unpublished table of similar letters in Taylor & Mazlack 2004."""
     similarity = np.eye(len(_LETTERS), dtype=np.float32)
     for value, pairs in _SIMILAR_LETTERS.items():
-        for one, other in pairs.split():
-            places = _LETTERS.index(one), _LETTERS.index(other)
+        for pair in pairs.split():
+            places = _LETTERS.index(pair[0]), _LETTERS.index(pair[1])
             similarity[places] = similarity[places[::-1]] = value
     gap = np.array([2.5 if letter in "eh" else 4.0 if letter in "aiouywgt" else 6.0 for letter in _LETTERS], np.float32)
     return Costs(np.float32(8) * (1 - similarity), gap, gap)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice, product
 from typing import Any
 
 import numpy as np
@@ -50,6 +51,10 @@ class Ear:
 
     def say(self, words: Sequence[str]) -> str:
         return "".join(self.sounds(word)[0] for word in words)
+
+    def ways(self, words: Sequence[str], most: int = 12) -> list[str]:
+        """Return ways of saying words in a row, the usual one first."""
+        return ["".join(sounds) for sounds in islice(product(*map(self.sounds, words)), most)]
 
     def cost(self, meant: str, said: str) -> float:
         return float(edit_table(meant, said, self.costs)[-1, -1])

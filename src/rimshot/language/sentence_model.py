@@ -65,4 +65,5 @@ class SentenceModel:
 
 
 def _sigmoid(values: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(0.5 * values)
+    gates: Floats = 0.5 + 0.5 * np.tanh(0.5 * values)
+    return gates

@@ -9,7 +9,16 @@ from rimshot.language.words import spoken_words
 
 _OBSCENE = ("profanity", "slur", "sex")
 _LONGEST_TERM = 5
-_ENDINGS = ("s", "es", "ed", "ing", "in", "er", "ers", "y", "ies", "ness", "ish")
+_ENDINGS = (
+    "s es ed ing in er ers y ie ies ier iest ness iness ish ly ous ist ism ity ion ment ful head hole".split()  # noqa: SIM905
+)
+# These only look like an unfit word with an ending.
+_INNOCENT = frozenset(
+    """
+    ally assist brain bray bulletin butter crony cumin gravity gravy groggy luster peer pillion prickly shaggy
+    shatter spice spicy twitter wary willis
+    """.split()  # noqa: SIM905
+)
 _SHORTEST_INSIDE = 4
 
 
@@ -54,9 +63,11 @@ def _listed() -> dict[str, str]:
 
 
 def _forms(word: str) -> list[str]:
-    """A word of the language is matched by its lemma. Only others lose endings, or "butter" would go with "butt"."""
+    """Return a word, its lemma, and what it might be derived from by one ending or two."""
     forms = [word, english().lemma(word)]
-    if not english().is_word(word):
-        stems = [word.removesuffix(ending) for ending in _ENDINGS if word.endswith(ending)]
-        forms += [form for stem in stems for form in (stem, stem + "e", stem[:-1]) if len(form) > 2]
+    for form in dict.fromkeys(forms) if _INNOCENT.isdisjoint(forms) else ():
+        for stem in (form.removesuffix(ending) for ending in _ENDINGS if form.endswith(ending)):
+            undoubled = stem[:-1] if stem[-1:] == stem[-2:-1] else stem
+            # A short stem that kept its single consonant has lost an e: "hating" is not from "hat".
+            forms += [base for base in (stem, stem + "e" * (form != stem + "s"), undoubled) if len(base) > 2]
     return forms

@@ -54,7 +54,8 @@ class _Network(nn.Module):
         scores = (queries * embedded[:, 1:][targets != START]).sum(1) + bias[words]
         rival_scores = (rival_scores + bias[rivals] + stands_for).masked_fill(rivals == words[:, None], -1e4)
         normaliser = torch.logaddexp(scores, rival_scores.logsumexp(1))
-        return (normaliser - scores + 0.2 * normaliser**2).mean()
+        loss: torch.Tensor = (normaliser - scores + 0.2 * normaliser**2).mean()
+        return loss
 
 
 def train_sentence_model(

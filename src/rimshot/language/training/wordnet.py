@@ -12,6 +12,15 @@ _ENDINGS = {
     "a": [("er", ""), ("er", "e"), ("est", ""), ("est", "e")],
 }
 
+_ANY, _UNDOUBLED = re.compile(""), re.compile(r"^(?![^aeiou]*[aeiou][^aeiouwxy]$)")
+_TAKES = {
+    "es": re.compile(r"([sxzo]|[cs]h)$"),
+    "ed": _UNDOUBLED,
+    "ing": _UNDOUBLED,
+    "er": _UNDOUBLED,
+    "est": _UNDOUBLED,
+}
+
 
 class WordNet:
     """`senses` maps a lemma to its synonym sets, commonest first within a part of speech."""
@@ -48,7 +57,14 @@ class WordNet:
                 is_inflected = word.endswith(ending) and not word.endswith("ss") and len(stem) > 2 and stem in known
                 # "Corner" is no more "corn" than "seed" is "see".
                 is_false = word in self.senses and (tag == "a" or word.endswith("eed"))
-                if is_inflected and not is_false and any(synset[0] == tag for synset in self.senses.get(stem, ())):
+                # "Hat" would give "hats" and "hatted", so "hates" and "hated" are not its forms.
+                takes_other_form = not replacement and not _TAKES.get(ending, _ANY).search(stem)
+                if (
+                    is_inflected
+                    and not takes_other_form
+                    and not is_false
+                    and any(synset[0] == tag for synset in self.senses.get(stem, ()))
+                ):
                     stems.append(stem)
         return max(stems, key=lambda stem: len(self.senses[stem]), default=None)
 

@@ -1,0 +1,1 @@
+"""Knock-knock jokes and puns."""

@@ -1,0 +1,1 @@
+"""Recognising, explaining and inventing knock-knock jokes (Taylor & Mazlack 2004)."""

@@ -1,0 +1,38 @@
+"""Step 4: the judge of sense. A joke's last line fails as written and works as heard."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from rimshot.models.folder import Weights
+
+if TYPE_CHECKING:
+    from rimshot.models.encoder import Encoder
+
+MISUSES_NAME, MAKES_SENSE = range(2)
+JUDGED_WORDS = 16
+
+
+def excerpt(line: Sequence[str], start: int) -> str:
+    """Return the part of a long line that bears on the word at `start`."""
+    first = max(0, start - JUDGED_WORDS // 2)
+    return " ".join(line[first : first + JUDGED_WORDS])
+
+
+class Judge:
+    def __init__(self, base: dict[str, Any], adapter: Weights, head: Weights) -> None:
+        self._base, self._adapter, self._head = base, adapter, head
+
+    @cached_property
+    def encoder(self) -> "Encoder":
+        from rimshot.models.encoder import Encoder
+
+        return Encoder(self._base, self._adapter)
+
+    def misuses_name(self, line: str, name: str) -> float:
+        """Return the logit that the name does not belong in the line as the word that it is."""
+        return float(self.encoder.tagged(self.encoder.tokenize(line, name), self._head)[:, MISUSES_NAME].mean())
+
+    def makes_sense(self, line: str) -> float:
+        """Return the logit that the line is something that a person would say."""
+        return float(self.encoder.tagged(self.encoder.tokenize(line), self._head)[:, MAKES_SENSE].mean())

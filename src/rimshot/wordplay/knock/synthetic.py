@@ -1,0 +1,152 @@
+"""Training lines for the judge, made by running the sound-alike search backwards over ordinary sentences."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+
+import numpy as np
+
+from rimshot.language.ear import Ear
+from rimshot.language.lists import first_names
+from rimshot.language.ngrams import NAME
+from rimshot.language.words import spoken_words
+
+_PER_OPENING = 8
+_SURNAMES = 15_000
+# Honest answers at a door are fragments, as jokes often are.
+_ANSWERS = [
+    *("{name} {surname}", "{name} {surname}", "{name} {surname} {caller}", "{name} {surname} from {place}"),
+    *("{name} from {place}", "{name} {caller}", "{name} {surname} {errand}", "it's {name} from {place}"),
+    *("it's {name} {caller}", "it's me {name}", "it's {name} {errand}", "this is {name} from {place}"),
+    *("i'm {name} {caller}", "{caller} {name}", "{name} delivery for {surname}", "{name} for {place}"),
+]
+_CALLERS = [
+    *(f"your {who}" for who in ("neighbor", "cousin", "landlord", "niece", "uncle", "new tenant", "driver", "friend")),
+    *(f"the {who}" for who in ("plumber", "electrician", "babysitter", "gardener", "cleaner", "piano teacher")),
+]
+_PLACES = [
+    *("next door", "upstairs", "work", "school", "across the road", "number twelve", "your class", "down the hall"),
+    *(f"the {place}" for place in ("office", "bank", "garage", "library", "gas company", "bakery", "club", "clinic")),
+]
+_COMMON_SURNAMES = """
+    smith jones brown miller davis wilson moore clark lewis walker hall young king wright hill green baker adams
+    nelson carter turner phillips campbell evans morris murphy cook rogers reed ward lopez nguyen patel khan lee
+""".split()  # noqa: SIM905
+
+
+@dataclass(frozen=True, slots=True)
+class Made:
+    """A made-up joke: `line` is the sentence `heard` with `name` in place of words that sound like it."""
+
+    name: str
+    line: tuple[str, ...]
+    heard: tuple[str, ...]
+
+
+class Maker:
+    def __init__(self, sentences: Sequence[str], ear: Ear, random: Random) -> None:
+        english = ear.english
+        self._ear, self._random = ear, random
+        self.sentences = [words for text in sentences if 2 <= len(words := tuple(spoken_words(text))) <= 12]
+        random.shuffle(self.sentences)
+        self._people = [name.lower() for name in first_names()]
+        things = [
+            word
+            for word, number in english.numbers.items()
+            if english.is_content_word(word)
+            and (english.is_proper[number] or any(sense.part_of_speech == "n" for sense in english.senses(word)))
+        ]
+        surnames = random.sample([word for word in english.pronouncer.dictionary if word.isalpha()], _SURNAMES)
+        self._surnames = _COMMON_SURNAMES * 100 + surnames[: 100 * len(_COMMON_SURNAMES)]
+        self._hearings: dict[str, list[tuple[str, ...]]] = {}
+        self._names = self._people + things + surnames
+        self._priors = np.repeat([0.0, 2.5, 4.5], [len(self._people), len(things), len(surnames)])
+        self._priors[len(self._people) : -_SURNAMES] += np.linspace(-1, 2, len(things))
+        self._lexicon, self._places = ear.lexicon(self._names, self._priors)
+        self._about_people = [words for words in self.sentences if NAME in english.numbered(words)]
+        self._opening_with: dict[str, list[tuple[str, ...]]] = {}
+        self._holding: dict[str, list[tuple[str, ...]]] = {}
+        for words in self.sentences:
+            self._opening_with.setdefault(words[0], []).append(words)
+            for word in words:
+                self._holding.setdefault(word, []).append(words)
+
+    def jokes(self, count: int) -> list[Made]:
+        made, used = [], Counter[tuple[str, ...]]()
+        for words in self.sentences:
+            # Folk jokes often begin in mid-sentence, and a few have the name further in.
+            words = words[self._random.choice([0, 0, 0, 0, 1, 2]) :]
+            start = self._random.randrange(len(words)) if words and self._random.random() < 0.1 else 0
+            used[words[start : start + 2]] += 1
+            if len(words) > 1 and used[words[start : start + 2]] <= _PER_OPENING and (joke := self._joke(words, start)):
+                made.append(joke)
+                if len(made) == count:
+                    break
+        return made
+
+    def _joke(self, words: tuple[str, ...], start: int) -> Made | None:
+        ear, opening = self._ear, words[start : start + 3]
+        if NAME in ear.english.numbered(opening):
+            return None
+        lengths = {len(ear.say(opening[:count])): count for count in range(1, len(opening) + 1)}
+        matches = self._lexicon.search(ear.say(opening), ear.costs.reversed(), beam=120)
+        matches = matches[np.isin(matches.end, list(lengths)) & (matches.cost < 1.1 * matches.end)]
+        own = {*map(ear.english.lemma, opening)}
+        options = [
+            (name, lengths[end], math.exp(0.9 * end - 0.8 * cost - self._priors[place]))
+            for place, end, cost in zip(self._places[matches.entry], matches.end, matches.cost, strict=True)
+            if ear.english.lemma(name := self._names[place]) not in own
+            and start + lengths[end] - 1 < len(words) - (not start)
+        ]
+        if not options:
+            return None
+        [(name, count, _)] = self._random.choices(options, [weight for *_, weight in options])
+        return Made(name, (*words[:start], name, *words[start + count :]), words)
+
+    def literal(self, name: str) -> tuple[str, ...]:
+        """Return a sentence that uses the name as the word that it is, or as a person's name."""
+        choose, draw = self._random.choice, self._random.random()
+        if draw > 0.8:
+            slots = {
+                "name": name,
+                "surname": choose(self._surnames),
+                "caller": choose(_CALLERS),
+                "place": choose(_PLACES),
+            }
+            return tuple(choose(_ANSWERS).format(errand=" ".join(choose(self._opening_with["i"])), **slots).split())
+        if draw < 0.38 and name in self._opening_with:
+            return choose(self._opening_with[name])
+        if draw < 0.38 and name in self._holding:
+            words = choose(self._holding[name])
+            at = words.index(name)
+            return words[1:] if at == 1 and words[0] in ("the", "a", "this", "my") else words
+        words = choose(self._about_people)
+        at = self._ear.english.numbered(words).index(NAME)
+        return (*words[:at], name, *words[at + 1 :])
+
+    def misheard(self, joke: Made) -> tuple[str, ...]:
+        """Return a joke's line with its name heard as other likely words than were meant, as the checker might."""
+        english, at = self._ear.english, joke.line.index(joke.name)
+        if joke.name not in self._hearings:
+            phrases = self._ear.phrases(self._ear.say([joke.name]), most=8)
+            self._hearings[joke.name] = [tuple(english.words[number] for number in p.words) for p in phrases]
+        lines = [(*joke.line[:at], *words, *joke.line[at + 1 :]) for words in self._hearings[joke.name]]
+        return self._random.choice([line for line in lines if line != joke.heard] or [joke.line])
+
+    def nonsense(self, words: Sequence[str]) -> tuple[str, ...]:
+        """Return a sentence spoilt: shuffled, spliced, or with words that do not belong."""
+        random, spoilt = self._random, list(words)
+        draw, other = random.random(), random.choice(self.sentences)
+        if draw < 0.2:
+            spoilt = [*other[1:3], *spoilt]
+            random.shuffle(spoilt)
+        elif draw < 0.35:
+            spoilt = [
+                random.choice(random.choice(self.sentences)) if random.random() < 0.4 else random.choice(self._names)
+                for _ in spoilt
+            ]
+        else:
+            spoilt[: random.randint(1, min(2, len(spoilt) - 1))] = random.choices(other, k=random.randint(1, 2))
+        return tuple(spoilt)
