@@ -44,6 +44,7 @@ def separated(separator):
         *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")),
         *(separated(separator) for separator in (";", "\t", "|", ", ")),
         gzip.compress(CLEAN.encode(), mtime=0),
+        f"```csv\n{CLEAN}```\n",
         "sep=;\n" + separated(";"),
         "Question,,\nExported,2 May,\n\n" + CLEAN,
         CLEAN.replace("\n008", "\n\n,,\n  \n008") + "\n\n",

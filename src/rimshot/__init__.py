@@ -7,9 +7,24 @@ if TYPE_CHECKING:
     from rimshot.detection.detector import Detection as Detection
     from rimshot.detection.detector import detect as detect
     from rimshot.errors import RimshotError as RimshotError
+    from rimshot.speech.follow import follow_jokes as follow_jokes
+    from rimshot.speech.listen import listen as listen
+    from rimshot.speech.results import Listening as Listening
     from rimshot.tasks import download as download
     from rimshot.tasks import evaluate as evaluate
     from rimshot.tasks import train as train
+    from rimshot.wordplay.ears import SoundAlike as SoundAlike
+    from rimshot.wordplay.ears import sounds_like as sounds_like
+    from rimshot.wordplay.knock.checker import KnockKnockCheck as KnockKnockCheck
+    from rimshot.wordplay.knock.checker import check_knock_knock as check_knock_knock
+    from rimshot.wordplay.knock.form import split_jokes as split_jokes
+    from rimshot.wordplay.knock.teller import KnockKnockJoke as KnockKnockJoke
+    from rimshot.wordplay.knock.teller import nearby_names as nearby_names
+    from rimshot.wordplay.knock.teller import tell_knock_knock as tell_knock_knock
+    from rimshot.wordplay.pun.checker import PunCheck as PunCheck
+    from rimshot.wordplay.pun.checker import check_pun as check_pun
+    from rimshot.wordplay.pun.teller import Pun as Pun
+    from rimshot.wordplay.pun.teller import tell_pun as tell_pun
 
 __version__ = "0.1.0"
 
@@ -20,6 +35,21 @@ _HOMES = {
     "download": "tasks",
     "evaluate": "tasks",
     "train": "tasks",
+    "listen": "speech.listen",
+    "Listening": "speech.results",
+    "follow_jokes": "speech.follow",
+    "KnockKnockCheck": "wordplay.knock.checker",
+    "check_knock_knock": "wordplay.knock.checker",
+    "KnockKnockJoke": "wordplay.knock.teller",
+    "nearby_names": "wordplay.knock.teller",
+    "tell_knock_knock": "wordplay.knock.teller",
+    "split_jokes": "wordplay.knock.form",
+    "PunCheck": "wordplay.pun.checker",
+    "check_pun": "wordplay.pun.checker",
+    "Pun": "wordplay.pun.teller",
+    "tell_pun": "wordplay.pun.teller",
+    "SoundAlike": "wordplay.ears",
+    "sounds_like": "wordplay.ears",
 }
 __all__ = list(_HOMES)
 

@@ -109,6 +109,11 @@ def written_questions(data: Path | None, names: Sequence[str] = ("*",)) -> list[
     return _for_part(_written(*(f"questions_{name}.tsv" for name in names)), data, "train")
 
 
+def finishing_questions(data: Path | None) -> list[Question]:
+    """Return written serious questions of a kind that a trained model still took for jokes."""
+    return _for_part(_written("finishing_*.tsv"), data, "train")
+
+
 def written_catalogue(data: Path | None, names: Sequence[str] = ("*",)) -> list[Question]:
     """Return written serious questions: `specific` to their kind of product, or `generic`."""
     return _for_part(_written(*(f"catalogue_{name}.tsv" for name in names)), data, "train")

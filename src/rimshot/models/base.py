@@ -25,7 +25,7 @@ def base_folder(name: str, files: tuple[str, ...] = FILES) -> Path:
 
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
     # Left alone, the hub's own cache is shared with the user's other tools.
     hub_cache = cache_folder() / "hub" if os.environ.get("RIMSHOT_CACHE") else None
@@ -33,6 +33,8 @@ def base_folder(name: str, files: tuple[str, ...] = FILES) -> Path:
     if all(isinstance(path, str) for path in cached):
         return Path(str(cached[0])).parent
     try:
+        # One request that fails at once, where a download would retry for half a minute.
+        get_hf_file_metadata(hf_hub_url(name, files[0]), timeout=15)
         paths = [hf_hub_download(name, file, cache_dir=hub_cache) for file in files]
     except Exception as error:  # the hub raises its HTTP client's errors as well as its own
         cause = error.strerror if isinstance(error, OSError) and error.strerror else "no answer from the hub"

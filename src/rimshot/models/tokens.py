@@ -37,7 +37,10 @@ class PairTokenizer:
     def by_word(self, words: Sequence[str]) -> tuple[Tokens, list[int]]:
         """Encode words, and return the place of each one's first token. Those past the limit are left out."""
         encoding = self._tokenizer.encode(words, is_pretokenized=True, add_special_tokens=False)
-        ids, owners = [self._start, *encoding.ids[:TEXT_TOKENS], self._separator], encoding.word_ids
+        ids, owners = (
+            [self._start, *encoding.ids[:TEXT_TOKENS], self._separator],
+            [owner or 0 for owner in encoding.word_ids],
+        )
         firsts = (bisect_left(owners, number) for number in range(len(words)))
         return Tokens(ids, len(ids)), [1 + first for first in firsts if first < TEXT_TOKENS]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from rimshot.errors import RimshotError
 from rimshot.tables.source import Source
-from rimshot.tables.table import ABSENT, WHOLE_FILE_BYTES, Row, Table
+from rimshot.tables.table import ABSENT, FENCE, WHOLE_FILE_BYTES, Row, Table
 
 
 def read_json(source: Source) -> Table:
@@ -30,7 +30,7 @@ def _records(source: Source) -> Iterator[dict[str, Any]]:
         if is_array and source.path.stat().st_size > WHOLE_FILE_BYTES:
             raise RimshotError(f"{source.name} is too large for one JSON array. Save it as JSON Lines.")
         for line, text in enumerate([file.read()] if is_array else file, 1):
-            if not text.strip():
+            if not text.strip() or text.startswith(FENCE):
                 continue
             try:
                 value = json.loads(text.rstrip())

@@ -11,6 +11,8 @@ from rimshot.errors import RimshotError
 
 Row = list[Any]
 HEADER_SEARCH_ROWS = 50
+# A table copied from a chat comes between lines of these.
+FENCE = "```"
 # Workbooks and JSON arrays are parsed whole. Every other format streams.
 WHOLE_FILE_BYTES = 500_000_000
 
@@ -136,7 +138,7 @@ def grid_table(name: str, header: Row, body: Callable[[], Iterator[tuple[int, Ro
         return (
             (line, row)
             for line, row in body()
-            if row and (text_of(row[0]).strip() or filled(row) or (width == 1 and row == [""]))
+            if row and row != [FENCE] and (text_of(row[0]).strip() or filled(row) or (width == 1 and row == [""]))
         )
 
     count = 0

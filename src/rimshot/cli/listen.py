@@ -1,0 +1,112 @@
+"""`rimshot listen`."""
+
+import argparse
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rimshot.cli.options import Commands, add_command, add_machine_options, add_model_option, given_options
+from rimshot.cli.terminal import printable, progress_bar, styled
+from rimshot.clock import clock, seconds_of
+from rimshot.errors import RimshotError
+
+if TYPE_CHECKING:
+    from rimshot.speech.results import Listening
+
+_EXAMPLES = """\
+  rimshot listen tuesday.m4a -o report
+  rimshot listen shows/*.m4a --start 0:45 --speaker Me -o reports
+  rimshot listen episode.wav --turns episode.TextGrid --f0 -o corpus"""
+_BEST_LINES = 5
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(
+        commands, "listen", "find what got a laugh in a recording, and how it was said", _run, _EXAMPLES
+    )
+    parser.add_argument("recording", nargs="+", metavar="RECORDING", help="any audio or video file")
+    parser.add_argument(
+        "-o", "--output", metavar="DIR", help="write a report page, a turn table, a TextGrid and subtitles"
+    )
+    parser.add_argument("--json", action="store_true", help="print each recording's result as a line of JSON")
+    add_model_option(parser)
+    sound = parser.add_argument_group("the sound")
+    sound.add_argument("--start", type=_time, metavar="TIME", help="leave out what comes before, as 90 or 1:30")
+    sound.add_argument("--end", type=_time, metavar="TIME", help="leave out what comes after")
+    sound.add_argument(
+        "--channel", type=_channel, metavar="N", help="one channel, from 1; or each, to take each as a speaker"
+    )
+    sound.add_argument("--pitch-floor", type=float, metavar="HZ", help="the lowest pitch (default: 55)")
+    sound.add_argument("--pitch-ceiling", type=float, metavar="HZ", help="the highest pitch (default: 700)")
+    sound.add_argument("--f0", action="store_true", help="also write pitch and loudness for every 10 ms")
+    turns = parser.add_argument_group("turns and words")
+    files = {"action": "extend", "nargs": "+", "metavar": "FILE"}
+    turns.add_argument("--turns", help="your annotations, or their folder; paired with recordings by name", **files)  # type: ignore[arg-type]
+    turns.add_argument("--script", help='lines such as "Rachel: Guess what?", to be aligned to the audio', **files)  # type: ignore[arg-type]
+    turns.add_argument(
+        "--tier", action="append", metavar="NAME", help="the tier of turns; repeat for one tier a speaker"
+    )
+    turns.add_argument("--speaker", action="append", metavar="NAME", help="the lone speaker; repeat for each channel")
+    turns.add_argument(
+        "--no-transcript", action="store_false", dest="transcript", help="skip the words, which is far faster"
+    )
+    turns.add_argument(
+        "--whisper", metavar="SIZE", help="tiny, base, small, medium, large-v3 or a folder (default: base)"
+    )
+    turns.add_argument("--language", metavar="CODE", help="the language spoken (default: en)")
+    add_machine_options(parser)
+
+
+def _time(text: str) -> float:
+    try:
+        return seconds_of(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError("give seconds, or a time such as 1:30") from None
+
+
+def _channel(text: str) -> int | str:
+    return int(text) if text.isdecimal() else text
+
+
+def _run(options: argparse.Namespace) -> None:
+    from rimshot.speech.listen import listen
+    from rimshot.tables.write import json_line
+
+    with progress_bar() as show:
+        results = listen(
+            output=options.output, progress=lambda file, share: show(Path(file).name, share), **given_options(options)
+        )
+    failed = [result for result in results if result.error]
+    for result in results:
+        if options.json:
+            fields = asdict(result)
+            sys.stdout.write(json_line(fields, list(fields.values())))
+        elif not result.error:
+            print("\n".join(_summary(result)), end="\n\n")
+    if options.output and len(failed) < len(results) and not options.json:
+        page = "index.html" if len(results) > 1 else f"{Path(results[0].file).stem}.html"
+        print(printable(f"Open {Path(options.output, page)}"))
+    for result in failed[:-1]:
+        print(f"rimshot: {printable(str(result.error))}", file=sys.stderr)
+    if failed:
+        raise RimshotError(str(failed[-1].error))
+
+
+def _summary(result: "Listening") -> list[str]:
+    from rimshot.speech.results import laugh_seconds
+
+    best = result.best_lines()
+    lines = [
+        f"{styled(printable(result.file), 'magenta')}  {clock(result.duration or 0)}",
+        f"  Laughs: {len(result.laughs)}, or {result.laughs_per_minute:.1f} a minute, "
+        f"with {60 * (result.laugh_share or 0):.1f} s of laughter a minute",
+        f"  Lines that got one: {len(best)} of {len(result.turns)}",
+        *(styled(f"  {note}", "yellow") for note in result.notes),
+    ]
+    for turn in best[:_BEST_LINES]:
+        words = f"{turn.speaker}: " * bool(turn.speaker) + (turn.text or f"({turn.prosody.duration:.1f} s of speech)")
+        lines.append(
+            f"  {styled(f'{clock(turn.start):>7}', 'dim')} {laugh_seconds(turn):4.1f} s  {printable(words, 200)}"
+        )
+    return lines

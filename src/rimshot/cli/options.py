@@ -1,0 +1,85 @@
+"""Options that mean the same in every command."""
+
+import argparse
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from rimshot.tables.formats import FORMATS
+
+if TYPE_CHECKING:
+    from rimshot.tables.read import Layout
+
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+_FOR_THE_COMMAND = ("run", "task", "output", "json", "cache", "base", "verbose")
+_LAYOUT = ("format", "encoding", "sheet", "text_column", "about_column", "label_column")
+
+
+def add_command(
+    commands: Commands, name: str, summary: str, run: Callable[[argparse.Namespace], None], examples: str = ""
+) -> argparse.ArgumentParser:
+    parser = commands.add_parser(
+        name,
+        help=summary,
+        description=f"{summary[0].upper()}{summary[1:]}.",
+        epilog=f"examples:\n{examples}" if examples else None,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.set_defaults(run=run)
+    return parser
+
+
+def add_group(commands: Commands, name: str, summary: str, member: str = "COMMAND") -> Commands:
+    parser = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+    return parser.add_subparsers(title=f"{member.lower()}s", metavar=member, required=True)
+
+
+def add_model_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", metavar="DIR", help="a folder made by `rimshot train` (default: the shipped model)")
+
+
+def add_machine_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("this machine")
+    group.add_argument("--jobs", type=int, metavar="N", help="cores to use (default: all that are allowed)")
+    group.add_argument("--cache", metavar="DIR", help="where downloads are kept (or set RIMSHOT_CACHE)")
+    group.add_argument("--base", metavar="DIR", help="a copy of the base model (or set RIMSHOT_BASE)")
+    group.add_argument("--verbose", action="store_true", help="log progress even when not on a terminal")
+
+
+def add_input_options(parser: argparse.ArgumentParser, purpose: str, *roles: str) -> None:
+    """Add `-i`, and a `--ROLE-column` for each role."""
+    group = parser.add_argument_group("reading a table")
+    group.add_argument(
+        "-i",
+        "--input",
+        metavar="FILE",
+        help=f"{purpose}: CSV, TSV, JSON Lines, Parquet, xlsx or one text a line; may be gzipped; - is standard input",
+    )
+    for role in roles:
+        group.add_argument(f"--{role}-column", metavar="NAME", help=f"the {role} column, if it is not obvious")
+    group.add_argument("--sheet", metavar="NAME", help="the sheet, if a workbook has several that fit")
+    group.add_argument("--encoding", metavar="NAME", help="the encoding, if not Unicode or Windows-1252")
+    group.add_argument("--format", choices=FORMATS, help="the format, if the file does not show it")
+
+
+def add_output_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("writing results")
+    group.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="write the results, beside any input columns, to a .csv, .tsv, .jsonl, .parquet or .xlsx file",
+    )
+    group.add_argument("--json", action="store_true", help="print each result as a line of JSON, in order")
+
+
+def given_options(options: argparse.Namespace) -> dict[str, Any]:
+    """Return the options that were given, as keywords for the function behind the command."""
+    values = {"table" if name == "input" else name: value for name, value in vars(options).items()}
+    return {name: value for name, value in values.items() if value is not None and name not in _FOR_THE_COMMAND}
+
+
+def layout_of(options: argparse.Namespace) -> "Layout":
+    from rimshot.tables.read import Layout
+
+    return Layout(**{name: getattr(options, name) for name in _LAYOUT if name in options})

@@ -1,0 +1,153 @@
+"""What every command does around its function: read rows, then print or write results."""
+
+import argparse
+import sys
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import tee
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, Generic, TypeVar, get_args, get_origin, get_type_hints
+
+from rimshot.cli.options import layout_of
+from rimshot.cli.terminal import printable, styled, with_progress
+from rimshot.errors import RimshotError
+from rimshot.tables.read import open_table
+from rimshot.tables.table import Column, Row, Table, text_of
+from rimshot.tables.write import json_line, output_format, write_table
+
+Result = TypeVar("Result")
+
+_SHOWN_CHARACTERS = 300
+_SQL_TYPES = {float: "DOUBLE", bool: "BOOLEAN", int: "BIGINT"}
+
+
+@dataclass(frozen=True, slots=True)
+class Job(Generic[Result]):
+    """A function over rows, whose results are dataclasses with an `error` field.
+
+    `judge` gets the cells of `columns` in each row. `show` gets them as printable text with their result, and
+    returns lines. `outcome` names a result's kind for the closing count. `gather` joins the lines of a text
+    file where one text may span several.
+    """
+
+    columns: Sequence[Column]
+    result_type: type[Result]
+    judge: Callable[[Iterable[Row]], Iterator[Result]]
+    show: Callable[[list[str], Result], list[str]]
+    outcome: Callable[[Result], str]
+    gather: Callable[[Iterable[str]], Iterator[str]] | None = None
+
+
+def run_job(job: Job[Any], options: argparse.Namespace, given: Sequence[str | None] = ()) -> None:
+    """Run over the arguments or the `-i` table. `given` holds values for the later columns, for every row."""
+    output = _Output(options, job.result_type, [options.input])
+    with _input_table(job, options, given) as table:
+        sources = [
+            (column.locate(table.name, table.columns) if value is None else None, value)
+            for column, value in zip(job.columns, [None, *given], strict=True)
+        ]
+        for column, source in zip(job.columns, sources, strict=True):
+            if options.input and source == (None, None) and len(table.columns) > 1:
+                print(
+                    f"Found no {column.role} column. If there is one, name it with --{column.role}-column.",
+                    file=sys.stderr,
+                )
+
+        def cells(row: Row) -> Row:
+            return [value if at is None else row[at] for at, value in sources]
+
+        def show(row: Row, result: Any) -> str:
+            texts = [printable(text_of(cell), _SHOWN_CHARACTERS) for cell in cells(row)]
+            if result.error:
+                return f"{styled('error', 'red')}{'':9}{result.error}  {printable(texts[0], 40)}".rstrip()
+            return f"\n{'':14}".join(job.show(texts, result))
+
+        counts: Counter[str | None] = Counter()
+        rows, judged_rows = tee(table.rows())
+        results = _counted(job.judge(map(cells, judged_rows)), job, counts)
+        if options.input and (not sys.stdout.isatty() or (options.output and not options.json)):
+            results = with_progress(results, table.row_count)
+        output.send(table, zip(rows, results, strict=True), show)
+    total, failed = counts.total(), counts.pop(None, 0)
+    output.confirm(total, [f"{count:,} {outcome}" for outcome, count in sorted(counts.items())])
+    if failed:
+        print(f"{failed:,} of {total:,} could not be judged; each has an error that says why.", file=sys.stderr)
+
+
+def run_maker(
+    make: Callable[[], list[Result]],
+    result_type: type[Result],
+    show: Callable[[Result], str],
+    options: argparse.Namespace,
+    inputs: Sequence[str | None] = (),
+) -> list[Result]:
+    """Print or write, and return, what a function makes from its arguments. `inputs` are the files that it read."""
+    output = _Output(options, result_type, inputs)
+    results = make()
+    no_input = Table("", [], lambda: iter(()), len(results))
+    output.send(no_input, (([], result) for result in results), lambda _, result: show(result))
+    output.confirm(len(results), [])
+    return results
+
+
+class _Output:
+    """Where `-o` and `--json` send results. A file that could not be written is refused at once."""
+
+    def __init__(self, options: argparse.Namespace, result_type: type, inputs: Sequence[str | None]) -> None:
+        self._path = None if options.output is None else Path(options.output)
+        self._format = output_format(self._path, *filter(None, inputs)) if self._path else ""
+        self._as_json, self._types = options.json, _sql_types(result_type)
+
+    def send(self, table: Table, pairs: Iterable[tuple[Row, Any]], show: Callable[[Row, Any], str]) -> None:
+        values = attrgetter(*self._types)
+
+        def printed() -> Iterator[Row]:
+            for row, result in pairs:
+                if self._as_json:
+                    sys.stdout.write(json_line(self._types, values(result)))
+                elif not self._path:
+                    print(show(row, result))
+                yield [*row, *values(result)]
+
+        if self._path:
+            write_table(self._path, self._format, table, self._types, printed())
+        else:
+            deque(printed(), maxlen=0)
+
+    def confirm(self, total: int, outcomes: list[str]) -> None:
+        if self._path and not self._as_json:
+            counts = ": " * bool(outcomes) + ", ".join(outcomes)
+            print(printable(f"Wrote {total:,} row{'s' * (total != 1)} to {self._path}{counts}."))
+
+
+@contextmanager
+def _input_table(job: Job[Any], options: argparse.Namespace, given: Sequence[str | None]) -> Iterator[Table]:
+    if bool(options.texts) == (options.input is not None):
+        raise RimshotError("Give texts as arguments or a file with -i FILE (- is standard input): one of the two.")
+    fixed = {column: value for column, value in zip(job.columns[1:], given, strict=True) if value is not None}
+    for column in fixed:
+        if column.chosen is not None:
+            raise RimshotError(f"Give --{column.role} or --{column.role}-column, not both.")
+    if options.input is None:
+        rows = [[text, *fixed.values()] for text in options.texts]
+        yield Table("The command line", [column.role for column in (job.columns[0], *fixed)], rows.__iter__, len(rows))
+    else:
+        with open_table(options.input, job.columns, layout_of(options), job.gather) as table:
+            yield table
+
+
+def _counted(results: Iterable[Any], job: Job[Any], counts: Counter[str | None]) -> Iterator[Any]:
+    for result in results:
+        counts[None if result.error else job.outcome(result)] += 1
+        yield result
+
+
+def _sql_types(result_type: type) -> dict[str, str]:
+    types = {}
+    for name, hint in get_type_hints(result_type).items():
+        scalar = next((_SQL_TYPES[kind] for kind in (hint, *get_args(hint)) if kind in _SQL_TYPES), "VARCHAR")
+        types[name] = "VARCHAR[]" if get_origin(hint) is tuple else scalar
+    return types

@@ -1,0 +1,53 @@
+"""Reading a user's labelled table and catalogue."""
+
+import os
+import re
+
+from rimshot.corpora.questions import Question
+from rimshot.errors import RimshotError
+from rimshot.language.words import words_of
+from rimshot.tables.read import Layout, read_cells
+from rimshot.tables.table import Column, about_column, text_column
+
+_JOKE = {"1", "1.0", "1,0", "true", "yes", "y", "joke", "humor", "humour", "humorous", "funny"}
+_SERIOUS = {"0", "0.0", "0,0", "false", "no", "n", "serious", "non-humorous"}
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
+
+
+def read_labelled(path: str | os.PathLike[str], layout: Layout) -> list[Question]:
+    """Return the rows that have a text and a label."""
+    label = Column("label", ("label", "is_joke", "joke", "humor", "is_humor", "humorous"), layout.label_column)
+    columns = [text_column(layout.text_column), about_column(layout.about_column), label]
+    questions = []
+    for number, cells in enumerate(read_cells(path, columns, layout), 1):
+        answer = cells[2].strip().casefold()
+        if answer and answer not in _JOKE | _SERIOUS:
+            raise RimshotError(
+                f"{path}, row {number}, has the label {cells[2][:40]!r}. "
+                "Use 1 and 0, true and false, yes and no, or joke and serious; leave it empty to skip the row."
+            )
+        if answer and words_of(cells[0]):
+            questions.append(Question(cells[0], cells[1], answer in _JOKE))
+    return questions
+
+
+def read_catalogue(path: str | os.PathLike[str]) -> list[Question]:
+    """Return unlabelled questions with their titles, and the sentences of reviews and descriptions."""
+    columns = [
+        Column("about", about_column().names),
+        Column("text", text_column().names, required=False),
+        Column("review", ("review", "reviews", "review text"), required=False),
+        Column("description", ("description",), required=False),
+    ]
+    entries = []
+    for about, question, review, description in read_cells(path, columns, Layout()):
+        entries.append(Question(question, about))
+        for kind, text in (("review", review), ("description", description)):
+            entries += [Question(sentence, kind=kind) for sentence in _SENTENCE_END.split(text)]
+    entries = [entry for entry in entries if words_of(entry.text)]
+    if not any(entry.about for entry in entries) and len({entry.kind for entry in entries} - {""}) < 2:
+        raise RimshotError(
+            f"{path} has nothing to pretrain on. A catalogue has a title column, with a question column "
+            "or with both review and description columns."
+        )
+    return entries

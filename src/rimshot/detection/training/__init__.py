@@ -1,0 +1,1 @@
+"""Training the detector. Everything here needs the `train` extra."""

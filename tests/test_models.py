@@ -1,0 +1,91 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+import torch
+
+import rimshot
+from rimshot.models.adapter import AdaptedEncoder
+from rimshot.models.base import MINILM, describe_base
+from rimshot.models.encoder import Encoder
+from rimshot.models.folder import SHIPPED, read_model
+from rimshot.models.optimise import optimise
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(SHIPPED / "questions", tmp_path / "model")
+
+
+def edit_card(folder, **changes):
+    card = json.loads((folder / "card.json").read_bytes())
+    (folder / "card.json").write_text(json.dumps(card | changes))
+
+
+def test_a_copy_of_the_shipped_model_is_the_shipped_model(folder):
+    assert rimshot.detect("Can it fly?", "Toaster", model=folder) == rimshot.detect("Can it fly?", "Toaster")
+
+
+@pytest.mark.parametrize(
+    ("harm", "cause"),
+    [
+        (lambda folder: edit_card(folder, format_version=99), "Upgrade Rimshot"),
+        (lambda folder: edit_card(folder, task="pitch"), "is for pitch"),
+        (lambda folder: edit_card(folder, thresholds={"curve": 3}), "missing or wrong entry"),
+        (lambda folder: (folder / "card.json").write_text("{"), "not a model card"),
+        (lambda folder: (folder / "head.safetensors").unlink(), "head.safetensors is missing"),
+        (lambda folder: (folder / "adapter.safetensors").write_bytes(b"x"), "does not match its checksum"),
+    ],
+)
+def test_a_bad_model_folder_names_its_fault(folder, harm, cause):
+    harm(folder)
+    with pytest.raises(rimshot.RimshotError, match=cause):
+        rimshot.detect("Can it fly?", model=folder)
+
+
+def test_another_base_is_refused(base_folder, tmp_path, monkeypatch):
+    other = shutil.copytree(base_folder, tmp_path / "base")
+    base = describe_base(MINILM)
+    (other / "config.json").write_text("{}")
+    monkeypatch.setenv("RIMSHOT_BASE", str(other))
+    monkeypatch.setenv("RIMSHOT_CACHE", str(tmp_path / "cache"))
+    with pytest.raises(rimshot.RimshotError, match="not the file that this model was trained on"):
+        Encoder(base, {})
+
+
+def test_the_int8_graph_follows_torch():
+    model = read_model(SHIPPED / "questions", "questions")
+    pairs = [("can it fly", "toaster"), ("is the lid dishwasher safe . mine warped", "")]
+    trained = AdaptedEncoder(MINILM).eval()
+    trained.load_adapter(model.parts["adapter"])
+    expected = trained.pooled([trained.tokenize(*pair) for pair in pairs])
+    actual = torch.tensor(Encoder(model.card["base"], model.parts["adapter"]).pooled(pairs))
+    assert torch.cosine_similarity(expected, actual).min() > 0.98
+
+
+def test_interrupted_training_ends_as_unbroken_training_does(tmp_path, monkeypatch):
+    monkeypatch.setattr("rimshot.models.optimise._SECONDS_BETWEEN_CHECKPOINTS", -1)
+
+    def run(name, stop_at=None):
+        torch.manual_seed(0)
+        model, steps = torch.nn.Sequential(torch.nn.Dropout(), torch.nn.Linear(4, 1)), []
+
+        def loss_of(step):
+            if step == stop_at:
+                raise KeyboardInterrupt
+            steps.append(step)
+            return (model(torch.ones(4)) - step).square().sum()
+
+        optimise(model, range(10), loss_of, learning_rate=0.1, checkpoint=tmp_path / name)
+        return model[1].weight.detach().numpy(), steps
+
+    with pytest.raises(KeyboardInterrupt):
+        run("broken", stop_at=6)
+    resumed, steps = run("broken")
+    assert steps == [6, 7, 8, 9]
+    np.testing.assert_array_equal(resumed, run("unbroken")[0])
+
+
+def test_shipped_weights_stay_small():
+    assert sum(path.stat().st_size for path in SHIPPED.rglob("*") if path.is_file()) < 30_000_000
