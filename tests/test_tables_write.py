@@ -19,7 +19,7 @@ RESULTS = {"score": "DOUBLE", "reasons": "VARCHAR[]"}
 
 def write(path, columns, rows):
     table = Table("in", columns, rows.__iter__, len(rows))
-    write_table(path, output_format(path, None), table, RESULTS, ([*row, 0.5, ("a", "b")] for row in rows))
+    write_table(path, output_format(path), table, RESULTS, ([*row, 0.5, ("a", "b")] for row in rows))
     return path
 
 

@@ -1,0 +1,186 @@
+"""Hearing one decoded recording: laughs, then turns and their words, then delivery."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rimshot.dialogue.annotations import spans_in
+from rimshot.dialogue.events import Annotation, Span, Utterance, Word, merged, touching
+from rimshot.dialogue.labelling import LONGEST_PAUSE, label_turns
+from rimshot.dialogue.script import Line, time_script
+from rimshot.errors import RimshotError
+from rimshot.speech.audio import Audio, Samples, Track
+from rimshot.speech.frames import moving_mean
+from rimshot.speech.laughter import detector
+from rimshot.speech.laughter.detector import APPLAUSE, LAUGHTER, SPEECH, SoundDetector, events
+from rimshot.speech.prosody import STEP, Contours, prosody_of, response_to
+from rimshot.speech.results import Listening, Turn
+from rimshot.speech.segments import outside, scripted, utterances_in, with_overhang, with_words
+
+_OVERRUN_SECONDS = 1.0
+_CROSSTALK_DB = 6
+_LONGEST_WORDLESS = 1.0
+
+Transcribe = Callable[[Track, Sequence[Span]], list[Word]]
+
+
+@dataclass(frozen=True, slots=True)
+class Ears:
+    """The settings that hold for every recording. `transcribe` is None if no words are wanted."""
+
+    detector: SoundDetector
+    transcribe: Transcribe | None
+    speakers: Sequence[str]
+    pitch_limits: tuple[float, float]
+    is_english: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Heard:
+    """A result, with what its files and page also need."""
+
+    listening: Listening
+    contours: Contours
+    sounds: list[Span]
+
+
+@dataclass(frozen=True, slots=True)
+class _Voice:
+    """One channel that stands for a speaker, or the mix."""
+
+    name: str | None
+    track: Track
+    contours: Contours
+    speech: list[Span]
+
+
+def hear(file: str, audio: Audio, ears: Ears, annotation: Annotation, script: Sequence[Line] | None) -> Heard:
+    """What the `annotation` says wins over what is detected."""
+    _check_fit(annotation, audio, file)
+    chances, notes = ears.detector.chances(audio.mix), list(audio.notes)
+    mix = Contours.of(audio.mix, audio.start, *ears.pitch_limits)
+    laughs = _laughs(_detected(chances, LAUGHTER, audio), annotation, audio)
+    applause = (
+        _detected(chances, APPLAUSE, audio) if annotation.applause is None else _within(annotation.applause, audio)
+    )
+    voices = _voices(audio, ears, mix, chances)
+
+    utterances = [
+        replace(u, start=max(u.start, audio.start), end=min(u.end, audio.end), speaker=u.speaker or _lone(voices))
+        for u in annotation.utterances
+        if audio.start <= (u.start + u.end) / 2 <= audio.end
+    ]
+    if not annotation.utterances:
+        holes = merged([*laughs, *annotation.sounds])
+        for voice in voices:
+            utterances += _unannotated(voice, holes, audio, ears, script, notes)
+    elif ears.transcribe and not any(u.text for u in annotation.utterances):
+        spans = outside(merged(Span(u.start, u.end) for u in utterances), laughs)
+        utterances = with_words(utterances, _words(ears.transcribe, audio.mix, spans, audio.start))
+
+    sounds = _within(annotation.sounds, audio)
+    speech = merged(span for voice in voices for span in voice.speech)
+    labelled = label_turns(utterances, laughs, [*sounds, *applause], speech)
+    ends = sorted([span.end for span in laughs + applause] + [entry.utterance.end for entry in labelled])
+    turns = []
+    for turn, laugh in ((entry.utterance, entry.laugh) for entry in labelled):
+        earlier = bisect_right(ends, turn.start + 1e-3)
+        contours = next((voice.contours for voice in voices if voice.name == turn.speaker), mix)
+        pause = max(turn.start - ends[earlier - 1], 0) if earlier else None
+        prosody = prosody_of(turn, contours, pause, is_english=ears.is_english)
+        response = None if laugh is None else response_to(turn, laugh, mix)
+        turns.append(
+            Turn(round(turn.start, 3), round(turn.end, 3), turn.speaker, turn.text, bool(response), prosody, response)
+        )
+    if not mix.level.any():
+        notes.append("The recording is silent.")
+    duration = audio.end - audio.start
+    listening = Listening(
+        file,
+        round(duration, 3),
+        tuple(laughs),
+        tuple(turns),
+        round(60 * len(laughs) / duration, 2),
+        round(sum(laugh.length for laugh in laughs) / duration, 4),
+        tuple(applause),
+        audio.start,
+        tuple(notes),
+    )
+    return Heard(listening, mix, sounds)
+
+
+def _check_fit(annotation: Annotation, audio: Audio, file: str) -> None:
+    last = max((span.end for span in spans_in(annotation)), default=0)
+    if audio.file_end is not None and last > audio.file_end + _OVERRUN_SECONDS:
+        raise RimshotError(
+            f"The annotation runs to {last:.1f} s but {file} ends at {audio.file_end:.1f} s. "
+            "Check that they belong together."
+        )
+
+
+def _within(spans: Sequence[Span], audio: Audio) -> list[Span]:
+    inside = (span for span in merged(spans) if span.end >= audio.start and span.start <= audio.end)
+    return [Span(round(max(span.start, audio.start), 3), round(min(span.end, audio.end), 3)) for span in inside]
+
+
+def _detected(chances: Samples, kind: int, audio: Audio) -> list[Span]:
+    return _within([Span(audio.start + s.start, audio.start + s.end) for s in events(chances, kind)], audio)
+
+
+def _laughs(detected: list[Span], annotation: Annotation, audio: Audio) -> list[Span]:
+    """A mark in the text says that there was a laugh; the detector, if it heard one there, says how long."""
+    if annotation.laughs is None:
+        return detected
+    timed = (
+        laugh if laugh.length else next(iter(touching(detected, laugh.start - 0.3, laugh.start + LONGEST_PAUSE)), laugh)
+        for laugh in annotation.laughs
+    )
+    return _within(list(timed), audio)
+
+
+def _voices(audio: Audio, ears: Ears, mix: Contours, chances: Samples) -> list[_Voice]:
+    wanted = len(audio.channels) or 1
+    if len(ears.speakers) not in (0, wanted):
+        raise RimshotError(f"Give --speaker once for each voice, which is {wanted} here, not {len(ears.speakers)}.")
+    if not audio.channels:
+        return [_Voice(next(iter(ears.speakers), None), audio.mix, mix, _detected(chances, SPEECH, audio))]
+    contours = [Contours.of(track, audio.start, *ears.pitch_limits) for track in audio.channels]
+    stride = round(detector.STEP / STEP)
+    levels = np.array([moving_mean(channel.level, 3 * stride)[::stride] for channel in contours])
+    voices = []
+    for number, (track, own, level) in enumerate(zip(audio.channels, contours, levels, strict=True)):
+        # Each microphone also hears the other speakers, more faintly.
+        heard = ears.detector.chances(track) * (level > levels.max(0) - _CROSSTALK_DB)[:, None]
+        name = ears.speakers[number] if ears.speakers else f"channel {number + 1}"
+        voices.append(_Voice(name, track, own, _detected(heard, SPEECH, audio)))
+    return voices
+
+
+def _lone(voices: Sequence[_Voice]) -> str | None:
+    return voices[0].name if len(voices) == 1 else None
+
+
+def _words(transcribe: Transcribe, track: Track, spans: Sequence[Span], start: float) -> list[Word]:
+    words = transcribe(track, [Span(span.start - start, span.end - start) for span in spans])
+    return [Word(word.text, word.time + start) for word in words]
+
+
+def _unannotated(
+    voice: _Voice, holes: list[Span], audio: Audio, ears: Ears, script: Sequence[Line] | None, notes: list[str]
+) -> list[Utterance]:
+    speech = outside(voice.speech, holes)
+    utterances = utterances_in(speech, holes, voice.name)
+    if ears.transcribe is None:
+        return utterances
+    words = _words(ears.transcribe, voice.track, with_overhang(utterances, voice.speech), audio.start)
+    if script is None:
+        # A short sound in which no word was heard is a gasp or a heckler's whoop, not a turn.
+        return [u for u in with_words(utterances, words) if u.text or u.end - u.start > _LONGEST_WORDLESS]
+    if (lines := time_script(script, words)) is None:
+        raise RimshotError("The script does not match what is said in the recording. Check that they belong together.")
+    found = {" ".join(word.text for word in line.words) for line in lines}
+    if unspoken := sum(line.text not in found for line in script):
+        notes.append(f"{unspoken} of the script's {len(script)} lines were not heard, and are left out.")
+    return scripted(lines, speech, voice.name)

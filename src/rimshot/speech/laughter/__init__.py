@@ -1,0 +1,1 @@
+"""Finding laughter, applause and speech."""

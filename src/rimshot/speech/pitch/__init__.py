@@ -1,0 +1,1 @@
+"""Pitch and loudness, every 10 ms."""
