@@ -34,7 +34,7 @@ def test_blocked_words_appear_nowhere(rimshot_command, tmp_path):
     out = rimshot_command("knock", "tell", "Lettuce", "-n", 5, "--block", "block.txt", "--json").out
     assert out
     assert all(word not in spoken_words(json.loads(line)["text"]) for line in out.splitlines())
-    assert rimshot.tell_knock_knock("Anita", block=["anita"]) == []
+    assert rimshot.tell_knock_knock("Anita", block=["olive, anita"]) == []
 
 
 def test_a_corpus_supplies_the_last_line_but_not_an_unfit_one():

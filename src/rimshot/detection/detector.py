@@ -179,7 +179,11 @@ def detect(
     ['serious', None]
     """
     texts = column_of(text, "text")
-    titles = repeat(about, len(texts)) if about is None or isinstance(about, str | float) else column_of(about, "about")
+    titles = (
+        repeat(about, len(texts))
+        if isinstance(about, str) or not isinstance(about, Iterable)
+        else column_of(about, "about")
+    )
     if isinstance(titles, list) and len(titles) != len(texts):
         raise RimshotError(f"Got {len(texts)} texts and {len(titles)} titles. Give one title, or one for each.")
     pairs = zip(texts, titles, strict=True)

@@ -1,5 +1,6 @@
 """The word check for anything that Rimshot makes up."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 
@@ -26,7 +27,8 @@ class Taste:
     """Knows the words and phrases that are unfit for children, and any that a user has `blocked`."""
 
     def __init__(self, blocked: Iterable[str] = ()) -> None:
-        self._kinds = _listed() | {" ".join(spoken_words(term)): "blocked" for term in blocked}
+        terms = (term for line in blocked for term in re.split("[,;\t]", line))
+        self._kinds = _listed() | {" ".join(spoken_words(term)): "blocked" for term in terms}
 
     def objection(self, words: Sequence[str]) -> str | None:
         """Return the kind of the first unfit word or phrase among lower-case words, if there is one.

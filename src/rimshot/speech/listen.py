@@ -138,11 +138,11 @@ def _paired(recordings: Sequence[Path], given: PathLike | Iterable[PathLike], op
     files = [f for path in named for f in (sorted(path.iterdir()) if path.is_dir() else [path])]
     files = [file for file in files if file in named or file.suffix.lower() in ENDINGS]
     pairs: list[Path | None] = []
+    others = {other.stem.casefold() for other in recordings}
     for recording in recordings:
         stem = recording.stem.casefold()
-        # As in show.en.srt, unless that is another recording's own name.
-        others = {other.stem.casefold() for other in recordings}
         exact = [file for file in files if file.stem.casefold() == stem]
+        # As in show.en.srt, unless that is another recording's own name.
         found = exact or [
             f for f in files if f.stem.casefold().startswith(f"{stem}.") and f.stem.casefold() not in others
         ]

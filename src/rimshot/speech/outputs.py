@@ -11,11 +11,11 @@ import numpy as np
 
 from rimshot.errors import RimshotError
 from rimshot.models.base import sha256_of
-from rimshot.reports.listening import nights_page, recording_page
 from rimshot.speech import exports
 from rimshot.speech.audio import RATE, Audio
 from rimshot.speech.follow import follow_jokes
 from rimshot.speech.hearing import Heard
+from rimshot.speech.pages import nights_page, recording_page
 from rimshot.speech.results import Listening
 from rimshot.system import staged
 
