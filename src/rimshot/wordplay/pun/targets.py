@@ -7,11 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rimshot.language.ear import LONGEST_SOUND, Ear
+from rimshot.language.english import Sense
 from rimshot.language.ngrams import START, STOP
 
 _CANDIDATES = 70
 _RARE = -16.0
 _LEFT_OVER_COST = 1.3
+
+
+def _defining_words(senses: Sequence[Sense]) -> list[str]:
+    return [word for sense in senses[:4] for term in sense.synonyms + sense.broader for word in term.lower().split()]
 
 
 class TargetFinder:
@@ -45,7 +50,8 @@ class TargetFinder:
             return [], np.zeros((0, 0))
         context = [other for other in words if other != word and english.is_content_word(other)]
         vectors = english.meanings(others)
-        related = np.sort(np.pad(vectors @ english.meanings(context).T, ((0, 0), (2, 0))), axis=1)
+        around, senses = english.meanings(context), [english.senses(other) for other in others]
+        related = np.sort(np.pad(vectors @ around.T, ((0, 0), (2, 0))), axis=1)
         lemmas = {*map(english.lemma, context)}
         features = [
             matches.cost[rows],
@@ -64,6 +70,13 @@ class TargetFinder:
             [english.lemma(other) in word for other in others],
             [SequenceMatcher(None, other, word).ratio() for other in others],
             [other in english.numbers for other in others],
+            vectors @ around.sum(0) / (np.linalg.norm(around.sum(0)) + 1e-9),
+            matches.cost[rows] / len(said),
+            np.sqrt(matches.cost[rows]),
+            np.log1p([len(its) for its in senses]),
+            [other[0] == word[0] for other in others],
+            [(english.lemma(other) == other) == (english.lemma(word) == word) for other in others],
+            [(english.meanings(_defining_words(its)) @ around.T).max(initial=0) for its in senses],
         ]
         return others, np.array(features, float).T
 
