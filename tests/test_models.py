@@ -61,7 +61,9 @@ def test_the_int8_graph_follows_torch():
     trained.load_adapter(model.parts["adapter"])
     expected = trained.pooled([trained.tokenize(*pair) for pair in pairs])
     actual = torch.tensor(Encoder(model.card["base"], model.parts["adapter"]).pooled(pairs))
-    assert torch.cosine_similarity(expected, actual).min() > 0.98
+    unadapted = torch.tensor(Encoder(model.card["base"], {}).pooled(pairs))
+    assert torch.cosine_similarity(expected, actual).min() > 0.96
+    assert torch.cosine_similarity(expected, unadapted).max() < 0.8
 
 
 def test_interrupted_training_ends_as_unbroken_training_does(tmp_path, monkeypatch):

@@ -62,6 +62,10 @@ def test_an_accent_far_into_a_windows_file_is_read(saved):
     assert read(saved(content.encode("cp1252")))[1][-1] == ["Is it £5?", "Café"]
 
 
+def test_colour_codes_are_text(saved):
+    assert read(saved("text\n\x1b[31mRed?\x1b[0m\n"))[1] == [["\x1b[31mRed?\x1b[0m"]]
+
+
 def test_another_encoding_can_be_named(saved):
     assert read(saved("text,id\nПривет,1\n".encode("koi8-r")), encoding="koi8-r")[1] == [["Привет", "1"]]
 

@@ -18,9 +18,11 @@ from rimshot.speech.whisper import whisper_folder
 _WINDOW_SPEECH = 13.0
 _WINDOW_FRAMES = 1500
 _FULL_FRAMES = 3000
-_LEAD = 0.15
+_BEAM = 4
+_LEAD = 0.25
 _SPACER = 0.25
-_TOKENS_PER_SECOND = 9
+_FEWEST_TOKENS_PER_SECOND = 1.8
+_MOST_TOKENS_PER_SECOND = 9
 _REPETITIVE = 2.0
 _DOUBTFUL = -0.9
 
@@ -77,14 +79,14 @@ class Transcriber:
         """A short window is fast, but Whisper was trained on full ones: a doubtful answer is asked for again."""
         model, tokenizer = self._model, self._tokenizer
         prompt = [*tokenizer.sot_sequence, tokenizer.no_timestamps]
-        most = round(_TOKENS_PER_SECOND * len(samples) / RATE) + 8
-        for frames, beam in ((_WINDOW_FRAMES, 1), (_FULL_FRAMES, 3)):
+        most = round(_MOST_TOKENS_PER_SECOND * len(samples) / RATE) + 8
+        for frames in (_WINDOW_FRAMES, _FULL_FRAMES):
             features = model.feature_extractor(np.pad(samples, (0, frames * 160 - len(samples))))[:, :frames]
             encoded = model.encode(features)
             [result] = model.model.generate(
                 encoded,
                 [prompt],
-                beam_size=beam,
+                beam_size=_BEAM,
                 max_length=2 * (most + len(prompt)),
                 suppress_tokens=self._suppressed,
                 return_scores=True,
@@ -92,7 +94,8 @@ class Transcriber:
             tokens = [token for token in result.sequences_ids[0] if token < tokenizer.eot]
             text = tokenizer.decode(tokens).encode()
             is_looping = len(tokens) >= most or len(text) > _REPETITIVE * len(zlib.compress(text))
-            if not is_looping and not _repeats(tokens) and result.scores[0] > _DOUBTFUL:
+            stopped_early = len(tokens) < _FEWEST_TOKENS_PER_SECOND * (len(samples) / RATE - 2)
+            if not is_looping and not stopped_early and not _repeats(tokens) and result.scores[0] > _DOUBTFUL:
                 break
         if not tokens or len(tokens) >= most or not without_notes(text.decode()):
             return []

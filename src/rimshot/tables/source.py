@@ -56,4 +56,4 @@ class Source:
                     block += rest  # end between characters
                 if not sample or not block.isascii():
                     sample += block
-        return sample
+        return sample.replace(b"\x1b", b" ")  # or colour codes would pass for binary data

@@ -35,7 +35,7 @@ class Rule:
 RULES = {
     LAUGHTER: Rule(peak=0.5, hold=0.22, bridge=0.3, shortest=0.44),
     APPLAUSE: Rule(peak=0.8, hold=0.5, bridge=0.6, shortest=1.0),
-    SPEECH: Rule(peak=0.7, hold=0.4, bridge=0.12, shortest=0.12),
+    SPEECH: Rule(peak=0.55, hold=0.3, bridge=0.12, shortest=0.12),
 }
 
 
