@@ -89,7 +89,7 @@ def _sitcom_figures(data: Path, detector: SoundDetector) -> Iterator[Figure]:
     clips = [(samples_of(path), laughed) for path, _, laughed in corpus.sitcom_clips(data) if laughed is not None]
     versions: dict[str, list[Samples]] = {
         "As it is": [samples for samples, _ in clips],
-        "20 dB quieter, 16 bits": [np.round(samples * 3276.8) / 32768 for samples, _ in clips],
+        "20 dB quieter, 16 bits": [(np.round(samples * 3276.8) / 32768).astype(np.float32) for samples, _ in clips],
         "At 8 kHz": [resample_poly(resample_poly(samples, 1, 2), 2, 1).astype(np.float32) for samples, _ in clips],
     }
     for name, sounds in versions.items():
