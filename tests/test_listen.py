@@ -189,6 +189,12 @@ def test_real_laughs_track_peoples_ratings(data):
     assert rimshot.evaluate("laughter", data=data, part="dev").figures[0].value > 0.7
 
 
+def test_a_real_annotation_that_outruns_its_audio_is_reported(data):
+    folder = data / "speech/annotation_formats"
+    with pytest.raises(rimshot.RimshotError, match=r"runs to 20\.6 s"):
+        rimshot.listen(folder / "joke_1.mp3", turns=folder / "joke_1.eaf")
+
+
 def test_real_containers_decode(data):
     listenings = rimshot.listen(sorted((data / "speech/format_samples").iterdir()), transcript=False)
     assert [(bool(entry.laughs), entry.error) for entry in listenings] == [(False, None)] + [(True, None)] * 4

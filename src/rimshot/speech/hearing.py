@@ -19,7 +19,8 @@ from rimshot.speech.prosody import STEP, Contours, prosody_of, response_to
 from rimshot.speech.results import Listening, Turn
 from rimshot.speech.segments import outside, scripted, utterances_in, with_overhang, with_words
 
-_OVERRUN_SECONDS = 1.0
+# Decoders disagree on a file's length by a few frames.
+_OVERRUN_SECONDS = 0.3
 _CROSSTALK_DB = 6
 _LONGEST_WORDLESS = 1.0
 
