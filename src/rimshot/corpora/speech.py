@@ -17,6 +17,7 @@ LAUGHTER_SOURCES = [
 ]
 SILENT_SHOW = "2019-12-06"
 
+_LAUGHS = ("Laughter", "Chuckle", "Giggle")
 _TEST_REPOSITORY = "IBM/MAX-Audio-Classifier"
 _FIRST_TEST_SHOW = "2019-09"
 
@@ -38,7 +39,6 @@ class Show:
     path: Path
     tellings: list[Telling]
     timed_laughs: list[tuple[float, float]]
-    other_marks: list[tuple[float, float]]
 
 
 def sound_clips(data: Path, part: Part) -> list[tuple[Path, str]]:
@@ -92,12 +92,10 @@ def robot_shows(data: Path, part: Part | None = None) -> list[Show]:
                 for r in jokes
                 if r["file"] == file
             ]
-            spans: dict[bool, list[tuple[float, float]]] = {True: [], False: []}
-            for mark in (mark for mark in marks if mark["file"] == file):
-                spans[mark["label"] in ("Laughter", "Chuckle", "Giggle")].append(
-                    (float(mark["start"]), float(mark["end"]))
-                )
-            shows.append(Show(folder / file, tellings, spans[True], spans[False]))
+            laughs = [
+                (float(m["start"]), float(m["end"])) for m in marks if m["file"] == file and m["label"] in _LAUGHS
+            ]
+            shows.append(Show(folder / file, tellings, laughs))
     return shows
 
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,9 +11,7 @@ from rimshot.detection.head import Floats, head_logits
 from rimshot.detection.modules import TITLE_WORDS, Modules, Reading
 from rimshot.models.folder import Model
 from rimshot.models.linear import sigmoid
-
-if TYPE_CHECKING:
-    from rimshot.models.encoder import Encoder
+from rimshot.models.on_demand import EncoderOnDemand
 
 Words = Sequence[Sequence[str]]
 
@@ -27,20 +23,11 @@ class Scores:
     danger: Floats
 
 
-class Stages:
+class Stages(EncoderOnDemand):
     def __init__(self, model: Model) -> None:
-        self._base = {"name": str(model.card["base"]["name"]), "sha256": dict(model.card["base"]["sha256"])}
+        super().__init__(model.card["base"], model.parts["adapter"])
         self.modules = Modules(model.parts["modules"])
-        self._first_stage, self._adapter, self._head = (
-            model.parts[name] for name in ("first_stage", "adapter", "head")
-        )
-
-    @cached_property
-    def encoder(self) -> "Encoder":
-        """Loaded, and if need be downloaded and built, when a text first needs it."""
-        from rimshot.models.encoder import Encoder
-
-        return Encoder(self._base, self._adapter)
+        self._first_stage, self._head = model.parts["first_stage"], model.parts["head"]
 
     def first(self, texts: Words, titles: Words) -> tuple[Reading, Floats]:
         """Return the modules' reading, and the first stage's logits of joke and danger."""

@@ -65,11 +65,11 @@ def _listed() -> dict[str, str]:
 
 
 def _forms(word: str) -> list[str]:
-    """Return a word, its lemma, and what it might be derived from by one ending or two."""
+    """Return a word, its lemma, and what it might be derived from by an ending."""
     forms = [word, english().lemma(word)]
     for form in dict.fromkeys(forms) if _INNOCENT.isdisjoint(forms) else ():
         for stem in (form.removesuffix(ending) for ending in _ENDINGS if form.endswith(ending)):
             undoubled = stem[:-1] if stem[-1:] == stem[-2:-1] else stem
-            # A short stem that kept its single consonant has lost an e: "hating" is not from "hat".
+            # An ending may have swallowed an e, as in "hating", but a plural does not: "hats" is not "hates".
             forms += [base for base in (stem, stem + "e" * (form != stem + "s"), undoubled) if len(base) > 2]
     return forms

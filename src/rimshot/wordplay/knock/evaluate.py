@@ -15,6 +15,7 @@ from rimshot.models.folder import load_model
 from rimshot.stats import Evaluation, Figure, share
 from rimshot.wordplay.ears import Method
 from rimshot.wordplay.knock.checker import Checker, KnockKnockCheck, check_knock_knock
+from rimshot.wordplay.knock.form import five_lines
 from rimshot.wordplay.knock.teller import tell_knock_knock
 
 _NAMES = 200
@@ -37,10 +38,6 @@ def evaluate(*, data: str | os.PathLike[str] | None = None, model: str | os.Path
     return Evaluation.of("knock", load_model(Checker, "knock", model).name, figures)
 
 
-def _text(name: str, line: str) -> str:
-    return f"Knock, knock.\nWho's there?\n{name}.\n{name} who?\n{line}"
-
-
 def _is_intended(reading: str, joke: KnockKnock) -> bool:
     """A target may take in more or fewer of the line's next words than a reading does."""
     line, words = f" {' '.join(spoken_words(joke.punchline))} ", spoken_words(reading)
@@ -53,7 +50,7 @@ def _is_intended(reading: str, joke: KnockKnock) -> bool:
 
 
 def _joke_figures(jokes: Sequence[KnockKnock], check: Check, method: str) -> Iterator[Figure]:
-    texts = [joke.raw or _text(joke.name, joke.punchline) for joke in jokes]
+    texts = [joke.raw or five_lines(joke.name, joke.punchline) for joke in jokes]
     results, stripped = check(texts), check([" ".join(spoken_words(text)).replace("'", "") for text in texts])
     recognised, types = np.array([result.is_joke for result in results]), np.array([joke.type for joke in jokes])
     hits = [[_is_intended(r, joke) for r in result.readings] for joke, result in zip(jokes, results, strict=True)]
@@ -74,10 +71,10 @@ def _joke_figures(jokes: Sequence[KnockKnock], check: Check, method: str) -> Ite
 def _false_alarm_figures(jokes: Sequence[KnockKnock], check: Check, method: str) -> Iterator[Figure]:
     random = Random(0)
     sets = {
-        "Tatoeba lines": [_text(joke.name, joke.tatoeba_line) for joke in jokes if joke.tatoeba_line],
-        "Model-written lines": [_text(joke.name, line) for joke in jokes for line in joke.written_lines if line],
+        "Tatoeba lines": [five_lines(joke.name, joke.tatoeba_line) for joke in jokes if joke.tatoeba_line],
+        "Model-written lines": [five_lines(joke.name, line) for joke in jokes for line in joke.written_lines if line],
         "Another joke's last line": [
-            _text(joke.name, other.punchline)
+            five_lines(joke.name, other.punchline)
             for joke in jokes
             for other in random.sample([other for other in jokes if other.name != joke.name], _MISMATCHES_PER_JOKE)
         ],

@@ -27,6 +27,10 @@ class Form:
     fault: str | None = None
 
 
+def five_lines(name: str, punchline: str) -> str:
+    return f"Knock, knock.\nWho's there?\n{name}.\n{name} who?\n{punchline}"
+
+
 def read_form(text: str) -> Form:
     """Read the first round that has a last line. The rounds before it are the build-up.
 

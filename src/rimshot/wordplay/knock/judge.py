@@ -1,13 +1,10 @@
 """Step 4: the judge of sense. A joke's last line fails as written and works as heard."""
 
 from collections.abc import Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rimshot.models.folder import Weights
-
-if TYPE_CHECKING:
-    from rimshot.models.encoder import Encoder
+from rimshot.models.on_demand import EncoderOnDemand
 
 MISUSES_NAME, MAKES_SENSE = range(2)
 JUDGED_WORDS = 16
@@ -19,15 +16,10 @@ def excerpt(line: Sequence[str], start: int) -> str:
     return " ".join(line[first : first + JUDGED_WORDS])
 
 
-class Judge:
+class Judge(EncoderOnDemand):
     def __init__(self, base: dict[str, Any], adapter: Weights, head: Weights) -> None:
-        self._base, self._adapter, self._head = base, adapter, head
-
-    @cached_property
-    def encoder(self) -> "Encoder":
-        from rimshot.models.encoder import Encoder
-
-        return Encoder(self._base, self._adapter)
+        super().__init__(base, adapter)
+        self._head = head
 
     def misuses_name(self, line: str, name: str) -> float:
         """Return the logit that the name does not belong in the line as the word that it is."""

@@ -25,6 +25,7 @@ from rimshot.models.folder import load_model
 from rimshot.tables.table import text_of
 from rimshot.wordplay.knock.checker import Checker
 from rimshot.wordplay.knock.completion import Completion, completions
+from rimshot.wordplay.knock.form import five_lines
 from rimshot.wordplay.knock.openings import Opening, openings_for
 
 MOST_JOKES = 100
@@ -123,7 +124,7 @@ class _Teller:
         written, mark = self._english.written, "?" if ending.mark == "?" else "!"
         punchline = f"{name}{'-' * bool(opening.tail)}{opening.tail} {written(ending.words)}".rstrip() + mark
         heard = written([*opening.words, *ending.words])
-        text = f"Knock, knock.\nWho's there?\n{name}.\n{name} who?\n{punchline}"
+        text = five_lines(name, punchline)
         joke = KnockKnockJoke(name, punchline, written(opening.words), heard[0].upper() + heard[1:] + mark, text)
         return opening.quality + 0.5 * ending.score + sense + 2 * attested + 0.3 * min(misuse, 2), joke
 

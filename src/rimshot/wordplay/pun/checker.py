@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, overload
+from typing import Literal, overload
 
 import numpy as np
 
@@ -13,12 +13,10 @@ from rimshot.language.foreign import english_evidence
 from rimshot.language.words import BREAK, passages, words_of
 from rimshot.models.folder import Model, load_model
 from rimshot.models.linear import sigmoid
+from rimshot.models.on_demand import EncoderOnDemand
 from rimshot.wordplay.ears import ear_of
 from rimshot.wordplay.pun.senses import two_senses
 from rimshot.wordplay.pun.targets import TargetFinder
-
-if TYPE_CHECKING:
-    from rimshot.models.encoder import Encoder
 
 IS_PUN, IS_PUN_WORD, IS_SOUND_ALIKE = range(3)
 PASSAGE_WORDS = 40
@@ -58,16 +56,11 @@ def pun_passages(text: str) -> list[list[str]]:
     return [words for part in parts if (words := [word for word in part if word not in (BREAK, "$", "%")])]
 
 
-class PunChecker:
+class PunChecker(EncoderOnDemand):
     def __init__(self, model: Model) -> None:
-        self.name, self.ear, self._model = str(model.card["name"]), ear_of(model), model
+        super().__init__(model.card["base"], model.parts["adapter"])
+        self.name, self.ear, self._head = str(model.card["name"]), ear_of(model), model.parts["head"]
         self._target_weights = np.array(model.card["weights"]["target"], float)
-
-    @cached_property
-    def encoder(self) -> "Encoder":
-        from rimshot.models.encoder import Encoder
-
-        return Encoder(self._model.card["base"], self._model.parts["adapter"])
 
     @cached_property
     def _finder(self) -> TargetFinder:
@@ -84,7 +77,7 @@ class PunChecker:
 
     def _spot(self, words: list[str]) -> Spotted:
         tokens, firsts = self.encoder.tokenize.by_word(words)
-        outputs = self.encoder.tagged(tokens, self._model.parts["head"])
+        outputs = self.encoder.tagged(tokens, self._head)
         at = int(outputs[firsts, IS_PUN_WORD].argmax())
         return Spotted(words, float(sigmoid(outputs[:, IS_PUN].mean())), at, float(outputs[firsts[at], IS_SOUND_ALIKE]))
 
