@@ -35,7 +35,7 @@ def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 (this runs before anything checks the version)
         sys.exit("Rimshot needs Python 3.11 or later.")
     if arguments[:1] == ["test"]:
-        install("tests", TESTED_TORCH, "--editable", ".[speech,train,dev]")
+        install("tests", TESTED_TORCH, "--editable", ".[speech,study,web,train,dev]")
         return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
     if arguments[:1] == ["listen"]:
         install("speech", "--editable", ".[speech]")

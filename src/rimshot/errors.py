@@ -4,6 +4,8 @@ from importlib.util import find_spec
 
 _EXTRAS = {
     "speech": ("av", "faster_whisper", "jinja2", "praatio", "pympi"),
+    "study": ("jinja2", "matplotlib", "pandas", "sklearn", "statsmodels"),
+    "web": ("fastapi", "jinja2", "python_multipart", "scipy", "uvicorn"),
     "train": ("torch", "transformers", "sklearn"),
 }
 

@@ -1,0 +1,1 @@
+"""The prosody study, the alternating decision tree, and laugh prediction."""
