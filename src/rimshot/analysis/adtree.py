@@ -19,7 +19,8 @@ from sklearn.utils import check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
-from rimshot.analysis.adtree_rules import grow, printed
+from rimshot.analysis.adtree_branches import printed
+from rimshot.analysis.adtree_rules import Tree, grow
 from rimshot.analysis.adtree_search import Conditions, Floats
 
 
@@ -40,6 +41,11 @@ class ADTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     Tree size (total number of nodes): 4
     Leaves (number of predictor nodes): 3
     """
+
+    classes_: NDArray[Any]
+    categories_: dict[int, list[Any]]
+    tree_: Tree
+    _prints_reversed: bool
 
     def __init__(self, n_iterations: int = 10, *, nominal: Sequence[int | str] | None = None) -> None:
         self.n_iterations = n_iterations
@@ -86,7 +92,7 @@ class ADTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         names = getattr(self, "feature_names_in_", [f"x{at}" for at in range(self.n_features_in_)])
         sign, classes = (-1, self.classes_[::-1]) if self._prints_reversed else (1, self.classes_)
         branches = [replace(b, score=sign * b.score) for b in self.tree_.branches([*names], self.categories_)]
-        return printed(sign * self.tree_.root, branches, classes[0], classes[-1])
+        return printed(branches, classes[0], classes[-1])
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -101,7 +107,7 @@ class ADTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             features = _numbers(X)
             validate_data(self, X, reset=is_fitting, skip_check_array=True)
             if is_fitting:
-                self.categories_: dict[int, list[Any]] = {}
+                self.categories_ = {}
             if not self.categories_:
                 return features
             table = pd.DataFrame(features.toarray())

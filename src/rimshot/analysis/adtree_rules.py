@@ -1,4 +1,4 @@
-"""An alternating decision tree as a list of rules: growing it, scoring with it, and printing it."""
+"""An alternating decision tree as a list of rules: growing it and scoring with it."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rimshot.analysis.adtree_branches import Branch, short
 from rimshot.analysis.adtree_search import Conditions, Flags, Floats
 
 
@@ -29,16 +30,6 @@ class Rule:
 
 
 @dataclass(frozen=True, slots=True)
-class Branch:
-    """A prediction node as people read it, with the number of the rule that made it."""
-
-    depth: int
-    number: int
-    condition: str
-    score: float
-
-
-@dataclass(frozen=True, slots=True)
 class Tree:
     root: float
     rules: tuple[Rule, ...]
@@ -52,7 +43,7 @@ class Tree:
         return total
 
     def branches(self, names: Sequence[str], categories: Mapping[int, Sequence[object]]) -> list[Branch]:
-        branches = []
+        branches = [Branch(0, 0, "", self.root)]
         for node, depth in [*_depth_first(self.rules)][1:]:
             number, side = divmod(node - 1, 2)
             rule = self.rules[number]
@@ -99,31 +90,6 @@ def grow(conditions: Conditions, copies: Floats, iterations: int) -> Tree:
         else:
             rules[at] = replace(rule, scores=(rules[at].scores[0] + scores[0], rules[at].scores[1] + scores[1]))
     return Tree(root, tuple(rules))
-
-
-def printed(root: float, branches: Sequence[Branch], negative: object, positive: object) -> str:
-    """Return a tree in the layout of Weka's."""
-    lines = [f"{'|  ' * b.depth}({b.number}){b.condition}: {short(b.score)}" for b in branches]
-    return "\n".join(
-        [
-            "Alternating decision tree:\n",
-            f": {short(root)}",
-            *lines,
-            f"Legend: -ve = {negative}, +ve = {positive}",
-            f"Tree size (total number of nodes): {1 + len(branches) * 3 // 2}",
-            f"Leaves (number of predictor nodes): {1 + len(branches)}",
-        ]
-    )
-
-
-def short(number: float) -> str:
-    """Round to three places, a half away from zero.
-
-    >>> short(0.4955), short(-2.0), short(-0.0001)
-    ('0.496', '-2', '0')
-    """
-    rounded = float(np.sign(number) * np.floor(abs(number) * 1000 + 0.5) / 1000) + 0.0
-    return f"{rounded:.3f}".rstrip("0").removesuffix(".")
 
 
 def _depth_first(rules: Sequence[Rule]) -> Iterator[tuple[int, int]]:

@@ -50,6 +50,8 @@ _YES = re.compile(r"1(?:[.,]0+)?|true|t|yes|y|humou?r(?:ous)?|funny|laugh(?:ter)
 _NO = re.compile(r"0(?:[.,]0+)?|false|f|no|n|(?:non?|not|un)[ _-]?(?:humou?r(?:ous)?|funny|laugh(?:ter)?|joke)|serious")
 _MISSING = ("", "na", "n/a", "nan", "null", "none", "?", "-", "--undefined--", "#n/a")
 _TABLE_VERSION = "1"
+# What else lies in a corpus's folder: hidden files, its papers, its speakers, and an earlier report's tables.
+_NOT_TURNS = re.compile(r"\.|~\$|readme|licen[cs]e|(.*[ _.-])?(speakers|genders)\.|.*\.tables$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,7 +126,7 @@ def _files(path: Path) -> list[Path]:
     return [
         file
         for inner in sorted(path.iterdir())
-        if not re.match(r"\.|~\$|readme|licen[cs]e|(.*[ _.-])?(speakers|genders)\.", inner.name, re.IGNORECASE)
+        if not _NOT_TURNS.match(inner.name)
         and ((inner.is_dir() and not inner.is_symlink()) or inner.suffix.lower() in (*ENDINGS, ".merged", ".gz"))
         for file in _files(inner)
     ]

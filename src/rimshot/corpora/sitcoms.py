@@ -10,6 +10,9 @@ SOURCES = [
      "licence": "MIT repository; commercial programmes"},
 ]  # fmt: skip
 
+# Some episodes of Friends shorten the names.
+FULL_NAMES = {"CHAN": "CHANDLER", "MNCA": "MONICA", "PHOE": "PHOEBE", "RACH": "RACHEL"}
+
 _FOLDERS = {"friends": "friends", "bbt": "bbt", "seinfeld": "seinfeld_gold"}
 # Inferred from the titles that Purandare & Litman 2006 list.
 _OF_THE_PAPER = ("S01E01", "S01E16", "S01E17", "S01E18", "S02E07", "S02E14")
