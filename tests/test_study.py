@@ -155,6 +155,12 @@ def test_turns_that_laughs_cut_short_are_no_effect_of_humor(tmp_path):
     assert found["words", "whole turns"].p > 0.05
 
 
+def test_a_corpus_of_one_clip_a_turn_is_compared_across_clips():
+    found = effects_of(turns(lift=1).assign(file=range(600)))
+    assert found["f0_max", "adjusted"].p < 1e-6
+    assert ("words", "whole turns") not in found
+
+
 def test_what_gives_the_label_away_is_never_a_feature():
     frame = turns()
     leaky = frame.assign(laugh_length=frame.humorous * 2.0, pause_after=frame.humorous * 3.0, end=frame.humorous)
@@ -253,3 +259,10 @@ def test_the_six_episodes_resemble_the_papers(data):
     assert study.humorous_share == pytest.approx(0.438, abs=0.03)
     assert [row.feature for row in study.means] == ["words"] * 3
     assert "greater length" in study.findings[0]
+
+
+def test_the_replication_sets_the_paper_beside_each_row(data):
+    figures = rimshot.evaluate("study", data=data, quick=True).figures
+    lexical = [f for f in figures if f.row.startswith("lexical (paper: 61.1%") and f.column == "paper protocol"]
+    assert [figure.value for figure in lexical] == pytest.approx([0.611] * 2, abs=0.03)
+    assert all(figure.low <= figure.value <= figure.high for figure in figures if "ANOVA" not in figure.table)

@@ -48,7 +48,9 @@ def test_a_sitcom_is_known_by_its_content_and_a_late_laugh_is_no_answer(cues_of)
     ]
 
 
-@pytest.mark.parametrize(("text", "cause"), [(SITCOM[:30], "middle"), (SITCOM.replace("5.000", "five"), "line 11")])
+@pytest.mark.parametrize(
+    ("text", "cause"), [("", "empty"), (SITCOM[:30], "middle"), (SITCOM.replace("5.000", "five"), "line 11")]
+)
 def test_a_damaged_sitcom_is_refused(cues_of, text, cause):
     with pytest.raises(RimshotError, match=cause):
         cues_of(text)

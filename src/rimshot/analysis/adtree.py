@@ -102,7 +102,7 @@ class ADTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _encoded(self, X: Any, *, is_fitting: bool) -> Any:
         """Return a CSC matrix in which a nominal value is its place among the categories, from 1."""
-        table = _frame_if_mixed(X, bool(self.nominal))
+        table = _frame_if_mixed(X, bool(self._listed()))
         if table is None:
             features = _numbers(X)
             validate_data(self, X, reset=is_fitting, skip_check_array=True)
@@ -122,11 +122,14 @@ class ADTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             table.isetitem(at, np.where(column.isna(), np.nan, np.where(codes < 0, -1, codes + 1)))
         return _numbers(table.to_numpy(np.float64, na_value=np.nan))
 
+    def _listed(self) -> list[int | str]:
+        return [] if self.nominal is None else list(self.nominal)
+
     def _nominal_in(self, table: Any) -> list[int]:
         names = [*getattr(self, "feature_names_in_", ())]
-        if unknown := [item for item in self.nominal or () if item not in (*names, *range(table.shape[1]))]:
+        if unknown := [item for item in self._listed() if item not in (*names, *range(table.shape[1]))]:
             raise ValueError(f"nominal lists {unknown[0]!r}, which is not a column of X.")
-        listed = {names.index(item) if isinstance(item, str) else item for item in self.nominal or ()}
+        listed = {names.index(item) if isinstance(item, str) else item for item in self._listed()}
         return [
             at
             for at, kind in enumerate(table.dtypes)

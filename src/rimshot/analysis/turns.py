@@ -1,6 +1,5 @@
 """Labelled turns, from `listen`, from any table, or from transcripts."""
 
-import math
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -50,6 +49,7 @@ _YES = re.compile(r"1(?:[.,]0+)?|true|t|yes|y|humou?r(?:ous)?|funny|laugh(?:ter)
 _NO = re.compile(r"0(?:[.,]0+)?|false|f|no|n|(?:non?|not|un)[ _-]?(?:humou?r(?:ous)?|funny|laugh(?:ter)?|joke)|serious")
 _MISSING = ("", "na", "n/a", "nan", "null", "none", "?", "-", "--undefined--", "#n/a")
 _TABLE_VERSION = "1"
+_LARGEST = 1e15
 # What else lies in a corpus's folder: hidden files, its papers, its speakers, and an earlier report's tables.
 _NOT_TURNS = re.compile(r"\.|~\$|readme|licen[cs]e|(.*[ _.-])?(speakers|genders)\.|.*\.tables$", re.IGNORECASE)
 
@@ -227,7 +227,7 @@ def _number(cell: str) -> float | None:
         number = float(cell.replace(",", "."))
     except ValueError:
         return None
-    return number if math.isfinite(number) else None
+    return number if abs(number) < _LARGEST else None
 
 
 def _measures(cells: Mapping[str, str], where: str) -> Iterable[tuple[str, float]]:

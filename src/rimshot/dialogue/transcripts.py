@@ -59,6 +59,8 @@ def read_transcript(path: Path) -> list[Cue]:
     if format_in_name(path.name) not in (None, "txt"):
         return _timed_cues(_rejoined(read_annotation(path)))
     text = read_text(path).replace(_LAUGH, " ")
+    if not text.strip():
+        raise RimshotError(f"{path} is empty. Check the step that made it.")
     if CUE.search(text):
         return _timed_cues(read_subtitles(_NOTE.sub(lambda note: _LAUGH if _is_laugh(note[0]) else note[0], text)))
     if _SITCOM.search(text):

@@ -70,7 +70,7 @@ def _within(frame: Any, scores: Any) -> tuple[int, tuple[float, float, float, fl
     """Regress on the label, and on any covariates, after centring each speaker's turns in a recording."""
     table = pd.DataFrame({"score": scores, "humorous": frame.humorous.astype(float)})
     table = table.join(frame.filter(["after_laugh", "log_size", "squared"])).dropna()
-    cell = frame.groupby(["recording", "person"]).ngroup()[table.index]
+    cell = frame.groupby(["room", "person"]).ngroup()[table.index]
     centred = table - table.groupby(cell).transform("mean")
     # A speaker who is always or never funny in a recording offers no comparison.
     centred = centred[centred.humorous != 0]
@@ -90,8 +90,13 @@ def _whole_turns(frame: Any) -> Any:
     """Join what a speaker says until another does. Such a turn is humorous if a laugh follows its end."""
     run = ((frame.person != frame.person.shift()) | (frame.recording != frame.recording.shift())).cumsum()
     runs = frame.groupby(run)
-    whole = runs[["recording", "person", "voice", "humorous"]].last().join(runs[["duration", "words"]].sum(min_count=1))
+    whole = (
+        runs[["recording", "room", "person", "voice", "humorous"]]
+        .last()
+        .join(runs[["duration", "words"]].sum(min_count=1))
+    )
     is_dialogue = (runs.size() <= _LONGEST_WHOLE_TURN) & (whole.person != UNKNOWN)
+    is_dialogue &= whole.recording == whole.recording.shift(-1)
     return whole[is_dialogue & (runs.size()[is_dialogue].sum() >= _LEAST_IN_DIALOGUE * len(frame))]
 
 

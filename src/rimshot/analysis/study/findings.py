@@ -66,7 +66,7 @@ def _on_features(effects: Sequence[Effect], sample: Sample) -> Iterator[str]:
 
 def _sentence(effect: Effect) -> str:
     name, more, less = WORDS[effect.feature]
-    size = next(word for limit, word in _SIZES if abs(effect.d) < limit)
+    size = next(word for limit, word in _SIZES if round(abs(effect.d), 2) < limit)
     humor, other, differs = paper.MEANS["all"][effect.feature]
     agreement = "no difference" if not differs else "the same" if (humor > other) == (effect.d > 0) else "the opposite"
     return (
@@ -102,6 +102,7 @@ def _on_recognition(accuracy: Sequence[Accuracy]) -> Iterator[str]:
         f"rightly, against {fullest.baseline:.1%} for always guessing the commoner class "
         f"({100 * fullest.gain:+.1f} points, {100 * fullest.low:+.1f} to {100 * fullest.high:+.1f}). "
         + (f"Groups that beat the baseline: {_listed(winners)}." if winners else "No group beats the baseline.")
+        + ("" if fullest.auc is None else f" The tree ranks turns with an AUC of {fullest.auc:.2f}; chance is 0.5.")
     )
     for row in strict:
         if row.features in CONTROLS and _holds(row) and row.gain > 0:
@@ -122,7 +123,7 @@ def notes(study: Study, sample: Sample) -> Iterator[str]:
             f"Nothing can be concluded from {len(frame)} turns, {humorous} of them humorous: that takes {FEWEST_TURNS} "
             f"turns, with {FEWEST_OF_A_CLASS} of each class. The tables only describe them, and no classifier was run."
         )
-    elif silent := int((~frame.groupby("recording").humorous.any()).sum()):
+    elif silent := int((~frame[frame.room >= 0].groupby("room").humorous.any()).sum()):
         yield f"{silent} of {study.recording_count} recordings have no humorous turn. Are their laughs marked?"
     yield from _left_out(study, sample)
     yield from _on_speakers(study, sample)
@@ -153,7 +154,7 @@ def _left_out(study: Study, sample: Sample) -> Iterator[str]:
         for name in sample.features
         if name not in constant and (name, "none" if name in sample.boundary_features else ADJUSTED) not in tested
     ]:
-        yield f"Nothing can be concluded about {_named(untested, 'or')}: too few turns can be compared within a speaker."
+        yield f"Nothing can be concluded about {_named(untested, 'or')}: too few turns can be compared."
     if any(_holds(effect) for effect in study.effects if effect.feature.startswith("rms")):
         yield "If the microphone hears the audience, a laugh that starts under a line adds to its energy."
     suspects = [name for name in sample.boundary_features if (name, "none") in tested]

@@ -15,7 +15,7 @@ from rimshot.analysis.turns import Turn, files_in, is_one_source, read_turns
 from rimshot.errors import RimshotError, require_extra
 from rimshot.system import core_count
 
-MOST_ITERATIONS = 200
+MOST_ITERATIONS = 100
 _FEWEST_IN_A_COPY = 10
 
 

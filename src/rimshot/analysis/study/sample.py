@@ -16,14 +16,15 @@ from rimshot.language.words import spoken_words
 
 STRETCHES = 20
 
-_FEWEST_TO_NORMALISE = 10
+_FEWEST_TO_STAND_ALONE = 10
 
 
 @dataclass(frozen=True, slots=True)
 class Sample:
     """`frame` has a row for each turn: recording, person, speaker (pooled), gender, humorous and the `features`.
 
-    Its `voice` is the unit of normalisation. `counts` is turns by `vocabulary`.
+    Its `voice` is the unit of normalisation. Its `room` is the recording, or -1 for all clips of a few turns.
+    `counts` is turns by `vocabulary`.
     """
 
     frame: Any
@@ -46,9 +47,10 @@ class Sample:
             }
         )
         frame["words"] = frame.words.fillna(pd.Series([len(said) or math.nan for said in words]))
+        frame["room"] = _unless_rare(frame.recording)
         # Where nobody is named, a recording is the best guess at one voice. Those who say little share a scale.
         voice = frame.groupby(["person", frame.recording.where(frame.person.isin(POOLS), -1)]).ngroup()
-        frame["voice"] = voice.where(voice.groupby(voice).transform("size") >= _FEWEST_TO_NORMALISE, -1)
+        frame["voice"] = _unless_rare(voice)
         features = tuple(name for name in PAPER_NAMES if frame[name].notna().any())
         if not any(words):
             return cls(frame, features, sparse.csc_array((len(turns), 0)), ())
@@ -72,6 +74,10 @@ class Sample:
     @property
     def genders(self) -> list[str]:
         return sorted({*self.frame.gender.unique()} - {""})
+
+
+def _unless_rare(numbers: Any) -> Any:
+    return numbers.where(numbers.groupby(numbers).transform("size") >= _FEWEST_TO_STAND_ALONE, -1)
 
 
 def normalised(frame: Any, features: Sequence[str]) -> Any:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -23,7 +24,7 @@ _EVERYONE = ("multi", "all", "both", "everyone", "everybody", "all together", "a
 
 
 def key_of(name: str) -> str:
-    return " ".join(name.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
 
 
 def people(speakers: Sequence[str | None]) -> list[str]:
@@ -65,7 +66,7 @@ def genders_by_key(rows: Iterable[Sequence[object]], source: str) -> dict[str, s
     genders: dict[str, str] = {}
     for name, given in (map(text_of, row) for row in rows):
         gender = _GENDERS.get(key_of(given), key_of(given))
-        if gender and genders.setdefault(key_of(name), gender) != gender:
+        if name.strip() and gender and genders.setdefault(key_of(name), gender) != gender:
             raise RimshotError(f"{source} gives {name} two genders. Give each person one row and a name of their own.")
         if gender == "all":
             raise RimshotError(f"{source} gives {name} the gender 'all', which stands for everyone here. Rename it.")
