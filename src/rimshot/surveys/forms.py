@@ -1,5 +1,6 @@
 """What each kind of survey asks."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -29,7 +30,7 @@ class Question:
         >>> FORMS["rate"].questions[0].choice(" 4.0"), FORMS["label"].questions[0].choice("TRUE")
         ('4', 'joke')
         """
-        word = typed.strip().casefold().removesuffix(".0").removesuffix(",0")
+        word = re.sub(r"[.,]0+$", "", typed.strip().casefold())
         for option in (word, _SPELLINGS.get(word), _YES_OR_NO.get(word)):
             if option is not None and option in self.options:
                 return option

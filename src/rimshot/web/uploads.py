@@ -1,0 +1,123 @@
+"""The routes that take a file, and those that follow its job."""
+
+import re
+import shutil
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PureWindowsPath
+from typing import Annotated, Any, BinaryIO, Literal
+from urllib.parse import quote
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import FileResponse
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import UploadFile
+from starlette.exceptions import HTTPException
+
+from rimshot.errors import RimshotError, require_extra
+from rimshot.speech.results import Listening
+from rimshot.web.access import JOBS, READER_COOKIE, UPLOADS
+from rimshot.web.jobs import Job, Jobs, Kind, Scored, Work
+from rimshot.web.settings import Settings
+from rimshot.web.work import ListenOptions, TableOptions
+
+# The form is read by the route and not by FastAPI, so that a full queue is refused before the upload, not after.
+_FILE = {"type": "object", "required": ["file"], "properties": {"file": {"type": "string", "format": "binary"}}}
+_UPLOAD: dict[str, Any] = {
+    "status_code": 202,
+    "openapi_extra": {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _FILE}}}},
+}
+_UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*\ud800-\udfff]')
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)\b", re.IGNORECASE)
+_NAME_BYTES = 180
+
+
+@dataclass(frozen=True, slots=True)
+class JobStatus:
+    """Poll `url` until the state is `done` or `failed`. `output` is then the report page or the scored table."""
+
+    id: str
+    url: str
+    name: str
+    state: Literal["waiting", "running", "done", "failed"]
+    progress: float
+    result: Listening | Scored | None
+    output: str | None
+    files: dict[str, str]
+    error: str | None
+
+    @classmethod
+    def of(cls, job: Job) -> "JobStatus":
+        state, outcome, url = job.state, job.outcome, f"{JOBS}{job.id}"
+        files = {name: f"{url}/files/{quote(name)}" for name in (outcome.files if outcome else ())}
+        result, output = outcome.result if outcome else None, next(iter(files.values()), None)
+        return cls(job.id, url, job.name, state, job.progress, result, output, files, job.error)
+
+
+def stored_name(name: str) -> str:
+    """Return a name that stays in its folder on any system, and keeps the ending that tells a table's format.
+
+    >>> [stored_name(name) for name in ("../../a.csv", "C:\\\\x\\\\<b>.wav", "..", "NUL.txt")]
+    ['a.csv', '_b_.wav', 'upload', '_NUL.txt']
+    """
+    plain = _UNSAFE.sub("_", PureWindowsPath(name).name).encode()[-_NAME_BYTES:].decode(errors="ignore").strip(". ")
+    return "_" * bool(_DEVICE.match(plain)) + plain or "upload"
+
+
+def _store(source: BinaryIO, path: Path) -> None:
+    with path.open("wb") as file:
+        shutil.copyfileobj(source, file)
+
+
+def job_routes(jobs: Jobs, settings: Settings, reader: str | None) -> APIRouter:
+    router = APIRouter(tags=["jobs"])
+
+    async def accept(kind: Kind, work: Work, request: Request, response: Response) -> JobStatus:
+        with jobs.receiving(kind) as job:
+            async with request.form(max_files=1, max_fields=20) as form:
+                if not isinstance(file := form.get("file"), UploadFile) or len(form) > 1:
+                    raise RimshotError("Send the file as the form's one field, `file`. Options go in the address.")
+                job.name = (file.filename or "").encode(errors="replace").decode()
+                upload = job.inputs / stored_name(job.name)
+                await run_in_threadpool(_store, file.file, upload)
+        status = JobStatus.of(job)
+        jobs.start(job, upload, work)
+        response.headers["Location"] = status.url
+        if reader:
+            response.set_cookie(READER_COOKIE, reader, path=JOBS, httponly=True, samesite="strict")
+        return status
+
+    @router.post(UPLOADS[0], **_UPLOAD)
+    async def listen(options: Annotated[ListenOptions, Query()], request: Request, response: Response) -> JobStatus:
+        """Start a job that finds what got a laugh in a recording, as `rimshot listen` does."""
+        try:
+            require_extra("speech")
+        except RimshotError as error:
+            raise HTTPException(501, str(error)) from None
+        return await accept("listen", partial(options.work, settings), request, response)
+
+    @router.post(UPLOADS[1], **_UPLOAD)
+    async def score_table(options: Annotated[TableOptions, Query()], request: Request, response: Response) -> JobStatus:
+        """Start a job that scores a table, as `rimshot detect -i -o` does."""
+        return await accept("table", partial(options.work, settings), request, response)
+
+    @router.get(JOBS + "{id}")
+    def get_job(id: str) -> JobStatus:
+        """Give a job's progress, and in the end its result."""
+        return JobStatus.of(jobs.find(id))
+
+    @router.delete(JOBS + "{id}", status_code=204)
+    def delete_job(id: str) -> None:
+        """Stop a job, and delete its upload and its results."""
+        jobs.delete(jobs.find(id))
+
+    @router.get(JOBS + "{id}/files/{name}", response_class=FileResponse)
+    def get_file(id: str, name: str) -> FileResponse:
+        """Give one of the `files` of a finished job."""
+        job = jobs.find(id)
+        if job.outcome is None or name not in job.outcome.files:
+            raise HTTPException(404, "The job has no such file. Its status lists those that it has.")
+        shown = "inline" if name.endswith((".html", ".mp3")) else "attachment"
+        return FileResponse(job.outputs / name, filename=name, content_disposition_type=shown)
+
+    return router
