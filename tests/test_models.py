@@ -57,8 +57,7 @@ def test_another_base_is_refused(base_folder, tmp_path, monkeypatch):
 def test_the_int8_graph_follows_torch():
     model = read_model(SHIPPED / "questions", "questions")
     pairs = [("can it fly", "toaster"), ("is the lid dishwasher safe . mine warped", "")]
-    trained = AdaptedEncoder(MINILM).eval()
-    trained.load_adapter(model.parts["adapter"])
+    trained = AdaptedEncoder(MINILM, start=model.parts["adapter"]).eval()
     expected = trained.pooled([trained.tokenize(*pair) for pair in pairs])
     actual = torch.tensor(Encoder(model.card["base"], model.parts["adapter"]).pooled(pairs))
     unadapted = torch.tensor(Encoder(model.card["base"], {}).pooled(pairs))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
+from rimshot.errors import RimshotError
 from rimshot.tables.table import text_of
 
 Result = TypeVar("Result")
@@ -27,8 +28,19 @@ def each_text(judge: Callable[[str], Result], text: object) -> Result | list[Res
     return judge(text) if isinstance(text, str) else [judge(text_of(cell)) for cell in column_of(text, "text")]
 
 
-def fault_in(text: str) -> str | None:
+def paired(values: object, others: object, names: tuple[str, str]) -> list[tuple[object, object]]:
+    """Pair a string or column with one value for all of it, or a column as long."""
+    cells = column_of(values, names[0].removesuffix("s"))
+    if isinstance(others, str) or not isinstance(others, Iterable):
+        return [(cell, others) for cell in cells]
+    if len(partners := column_of(others, names[1].removesuffix("s"))) != len(cells):
+        counts = f"{len(cells)} {names[0]} and {len(partners)} {names[1]}"
+        raise RimshotError(f"Got {counts}. Give one {names[1].removesuffix('s')}, or one for each.")
+    return list(zip(cells, partners, strict=True))
+
+
+def fault_in(text: str, longest: int = LONGEST_TEXT) -> str | None:
     """Return why a text cannot be judged, if it cannot."""
-    if len(text) > LONGEST_TEXT:
-        return f"text is too long: {len(text):,} characters, and the limit is {LONGEST_TEXT:,}"
+    if len(text) > longest:
+        return f"text is too long: {len(text):,} characters, and the limit is {longest:,}"
     return None if text.strip() else "text is empty"

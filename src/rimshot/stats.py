@@ -1,6 +1,7 @@
 """Measured figures, with 95% intervals."""
 
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,16 +44,19 @@ class Figure:
 
 @dataclass(frozen=True, slots=True)
 class Evaluation:
-    """A task's figures. The signature names what it takes to reproduce them."""
+    """A task's figures. The signature names what it takes to reproduce them. `notes` tell of single cases."""
 
     task: str
     signature: str
     figures: tuple[Figure, ...]
+    notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, task: str, model: str, figures: Iterable[Figure], **settings: str) -> "Evaluation":
+    def of(
+        cls, task: str, model: str, figures: Iterable[Figure], notes: Iterable[str] = (), /, **settings: str
+    ) -> "Evaluation":
         parts = {"rimshot": __version__, "model": model} | settings
-        return cls(task, "|".join(f"{name}:{value}" for name, value in parts.items()), tuple(figures))
+        return cls(task, "|".join(f"{name}:{value}" for name, value in parts.items()), tuple(figures), tuple(notes))
 
 
 def share(outcomes: ArrayLike) -> Estimate:
@@ -75,6 +79,17 @@ def bootstrap(statistic: Callable[..., Any], *columns: ArrayLike) -> Estimate:
     samples = (random.integers(count, size=count) for _ in range(_RESAMPLES))
     low, high = np.nanquantile([statistic(*(array[rows] for array in arrays)) for rows in samples], [0.025, 0.975])
     return Estimate(float(statistic(*arrays)), float(low), float(high), count)
+
+
+def mean_of(figures: Sequence[Figure]) -> Estimate:
+    """Return the plain mean of figures that were measured on separate cases."""
+    value = sum(figure.value for figure in figures) / len(figures)
+    margin = math.hypot(*(figure.high - figure.low for figure in figures)) / (2 * len(figures))
+    return Estimate(value, value - margin, value + margin, sum(figure.count for figure in figures))
+
+
+def rmse(predicted: NDArray[Any], actual: NDArray[Any]) -> float:
+    return float(np.sqrt(np.mean((predicted - actual) ** 2)))
 
 
 def auc(scores: NDArray[Any], is_positive: NDArray[np.bool_]) -> float:

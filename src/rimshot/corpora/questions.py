@@ -1,12 +1,11 @@
 """Product questions, and the sets that pretrain the incongruity and subjectivity modules."""
 
-import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from rimshot.corpora.files import WRITTEN, read_records
-from rimshot.corpora.splits import Part, key_of, overlap_filter, part_of
+from rimshot.corpora.samples import Sample, for_part, half_of, written
+from rimshot.corpora.splits import Part, part_of
 
 SOURCES = [
     {"name": "Humor detection in product question answering (Ziser, Kravi & Carmel 2020)",
@@ -23,115 +22,84 @@ SOURCES = [
 ]  # fmt: skip
 
 
-@dataclass(frozen=True, slots=True)
-class Question:
-    """A text with its product's title (empty if unknown). `kind` and `department` describe written ones."""
-
-    text: str
-    about: str = ""
-    is_joke: bool = False
-    kind: str = ""
-    department: str = ""
-
-
-def _for_part(questions: list[Question], data: Path | None, part: Part) -> list[Question]:
-    if part != "train":
-        return questions
-    is_free = overlap_filter(data)
-    return [question for question in questions if is_free(question.text)]
-
-
-def _paper_file(data: Path, name: str, part: Part) -> list[Question]:
+def _paper_file(data: Path, name: str, part: Part) -> list[Sample]:
     questions = [
-        Question(record["question"], record["product_description"], record["label"] == "1")
+        Sample(record["question"], record["product_description"], record["label"] == "1")
         for record in read_records(data / "text/pqa_humor" / f"{name}.csv.gz")
         if part_of(record["product_description"]) == part
     ]
-    return _for_part(questions, data, part)
+    return for_part(questions, data, part)
 
 
-def ordinary_questions(data: Path, part: Part) -> list[Question]:
+def ordinary_questions(data: Path, part: Part) -> list[Sample]:
     """Return serious questions about products drawn at random: the negatives of the paper's biased set."""
     return _paper_file(data, "Non-humours-biased", part)
 
 
-def paper_questions(data: Path, part: Part, *, biased: bool = False) -> list[Question]:
+def paper_questions(data: Path, part: Part, *, biased: bool = False) -> list[Sample]:
     """Return the paper's jokes, with serious questions about the same products or (`biased`) others."""
     serious = ordinary_questions(data, part) if biased else _paper_file(data, "Non-humorous-unbiased", part)
     return _paper_file(data, "Humorous", part) + serious
 
 
-def epqa_questions(data: Path, part: Part) -> list[Question]:
+def epqa_questions(data: Path, part: Part) -> list[Sample]:
     """Return unlabelled questions with their titles."""
     records = read_records(data / "text/epqa/title_question.csv")
-    questions = [Question(r["question"], r["title"]) for r in records if part_of(r["title"]) == part]
-    return _for_part(questions, data, part)
+    questions = [Sample(r["question"], r["title"]) for r in records if part_of(r["title"]) == part]
+    return for_part(questions, data, part)
 
 
-def appliance_questions(data: Path, part: Part) -> list[Question]:
+def appliance_questions(data: Path, part: Part) -> list[Sample]:
     """Return unlabelled questions without titles, nearly all serious."""
     records = read_records(data / "text/appliance_questions/questions.csv")
-    return _for_part([Question(r["question"]) for r in records if part_of(r["question"]) == part], data, part)
+    return for_part([Sample(r["question"]) for r in records if part_of(r["question"]) == part], data, part)
 
 
-def support_queries(data: Path) -> list[Question]:
+def support_queries(data: Path) -> list[Sample]:
     """Return the training part of Banking77: customers with a problem."""
     records = read_records(data / "text/banking77/train.csv")
-    return _for_part([Question(record["text"]) for record in records], data, "train")
+    return for_part([Sample(record["text"]) for record in records], data, "train")
 
 
-def reviews_and_descriptions(data: Path, part: Part) -> list[Question]:
+def reviews_and_descriptions(data: Path, part: Part) -> list[Sample]:
     """Return sentences of kind `review` or `description`, with their source as `department`."""
     kinds = {True: "review", False: "description"}
     sentences = [
-        Question(record["text"], kind=kinds[record["label"] == "1"], department=record["source"])
+        Sample(record["text"], kind=kinds[record["label"] == "1"], department=record["source"])
         for record in read_records(data / "text/subjectivity/sentences.csv.gz")
         if part_of(record["doc"]) == part
     ] + [
-        Question(record["text"], kind=kinds[record["source"] == "review"], department="epqa")
+        Sample(record["text"], kind=kinds[record["source"] == "review"], department="epqa")
         for record in read_records(data / "text/epqa/review_vs_description.csv.gz")
         if part_of(record["text"]) == part
     ]
-    return _for_part(sentences, data, part)
+    return for_part(sentences, data, part)
 
 
-def _written(*patterns: str) -> list[Question]:
-    return [
-        Question(r["text"], r["about"], r["kind"] == "joke", r["kind"], r.get("department", ""))
-        for pattern in patterns
-        for path in sorted(WRITTEN.glob(pattern))
-        for r in read_records(path)
-    ]
-
-
-def written_questions(data: Path | None, names: Sequence[str] = ("*",)) -> list[Question]:
+def written_questions(data: Path | None, names: Sequence[str] = ("*",)) -> list[Sample]:
     """Return written training questions: jokes, and serious ones of the kinds that get mistaken for them."""
-    return _for_part(_written(*(f"questions_{name}.tsv" for name in names)), data, "train")
+    return for_part(written(*(f"questions_{name}.tsv" for name in names)), data, "train")
 
 
-def finishing_questions(data: Path | None) -> list[Question]:
+def finishing_questions(data: Path | None) -> list[Sample]:
     """Return written serious questions of a kind that a trained model still took for jokes."""
-    return _for_part(_written("finishing_*.tsv"), data, "train")
+    return for_part(written("finishing_*.tsv"), data, "train")
 
 
-def written_catalogue(data: Path | None, names: Sequence[str] = ("*",)) -> list[Question]:
+def written_catalogue(data: Path | None, names: Sequence[str] = ("*",)) -> list[Sample]:
     """Return written serious questions: `specific` to their kind of product, or `generic`."""
-    return _for_part(_written(*(f"catalogue_{name}.tsv" for name in names)), data, "train")
+    return for_part(written(*(f"catalogue_{name}.tsv" for name in names)), data, "train")
 
 
-def _half_of(text: str) -> Part:
-    return "dev" if hashlib.sha1(key_of(text).encode()).digest()[0] % 2 else "test"
-
-
-def hard_questions(part: Part) -> list[Question]:
+def hard_questions(part: Part) -> list[Sample]:
     """Return the dev or test half of the written serious questions that nothing is trained on."""
-    return [q for q in _written("hard_questions_held_out.tsv") if _half_of(q.text) == part]
+    return [q for q in written("hard_questions_held_out.tsv") if half_of(q.text) == part]
 
 
-def title_pairs(part: Part) -> tuple[list[Question], list[Question]]:
+def title_pairs(part: Part) -> tuple[list[Sample], list[Sample]]:
     """Return held-out questions with a title that makes them sensible, and with one that makes them absurd."""
-    records = [r for r in read_records(WRITTEN / "title_pairs_held_out.tsv") if _half_of(r["text"]) == part]
+    records = [r for r in read_records(WRITTEN / "title_pairs_held_out.tsv") if half_of(r["text"]) == part]
     return (
-        [Question(record["text"], record["sensible"]) for record in records],
-        [Question(record["text"], record["absurd"], is_joke=True) for record in records],
+        [Sample(record["text"], record["sensible"]) for record in records],
+        [Sample(record["text"], record["absurd"], is_joke=True) for record in records],
     )

@@ -28,6 +28,11 @@ def part_of(text: str) -> Part:
     return "test" if fold == 0 else "dev" if fold == 1 else "train"
 
 
+def label_id(text: str) -> str:
+    """Return the name under which a label of someone else's text is kept, without the text."""
+    return hashlib.sha1(key_of(text).encode()).hexdigest()[:10]
+
+
 def _by_hash_of(column: str) -> Callable[[_Record], bool]:
     return lambda record: part_of(record[column]) != "train"
 
@@ -54,6 +59,8 @@ _HELD_OUT: list[tuple[str, tuple[str, ...], Callable[[_Record], bool]]] = [
     ("text/sarcasm_headlines/data.csv.gz", ("headline",), _by_hash_of("headline")),
     ("text/onion_or_not/data.csv.gz", ("text",), _by_hash_of("text")),
     ("text/self_dialogue/utterances.csv", ("text",), _by_hash_of("text")),
+    ("headlines/humicroedit/subtask1-[dt]e*.csv", ("original",), _whole),
+    ("headlines/agnews/headlines.csv", ("headline",), _whole),
     ("wordplay/knock_knock/dev.jsonl", ("punchline", "non_joke_tatoeba", "non_joke_model_written"), _whole),
     ("wordplay/semeval2017_task7/homographic.jsonl", ("tokens",), _whole),
     ("wordplay/sentences/*.txt.gz", ("text",), _by_hash_of("text")),
@@ -73,5 +80,10 @@ def _held_out_texts(data: Path | None) -> Iterator[str]:
 @cache
 def overlap_filter(data: Path | None) -> Callable[[str], bool]:
     """Return a test that passes only texts found in no dev, test or evaluation-only part, written or in `data`."""
-    held_out = frozenset(map(key_of, _held_out_texts(data)))
-    return lambda text: key_of(text) not in held_out
+    held_out = frozenset(map(_unspaced, _held_out_texts(data)))
+    return lambda text: _unspaced(text) not in held_out
+
+
+def _unspaced(text: str) -> str:
+    """The sets spell "don't" as "do n't", "don t" and "dont", which are different keys."""
+    return key_of(text).replace(" ", "")

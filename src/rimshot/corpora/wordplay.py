@@ -1,13 +1,12 @@
 """Knock-knock jokes and puns."""
 
-import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from rimshot.corpora.files import WRITTEN, read_records
-from rimshot.corpora.splits import Part, key_of, overlap_filter
+from rimshot.corpora.splits import Part, key_of, label_id, overlap_filter
 
 PUN_OF_THE_DAY = "pun_of_the_day/data.csv"
 _OTHER_JOKES = ("colbert/dev.csv.gz", "oneliners16k/data.csv.gz")
@@ -108,11 +107,6 @@ def labelled_jokes(data: Path, files: Sequence[str] = (PUN_OF_THE_DAY, *_OTHER_J
                 text = _untokenised(record["text"].split())
                 texts[label["id"]] = Pun(text, bool(label["word"]), label["word"] or None, label["target"] or None)
     return unlike_semeval(data, [text for text in texts.values() if overlap_filter(data)(text.text)])
-
-
-def label_id(text: str) -> str:
-    """Labels are kept by a hash, since the texts are not Rimshot's to copy."""
-    return hashlib.sha1(key_of(text).encode()).hexdigest()[:10]
 
 
 def unlike_semeval(data: Path, texts: Sequence[Pun]) -> list[Pun]:

@@ -1,5 +1,9 @@
 """Weighing whether words are English, however badly spelt."""
 
+from collections.abc import Iterable
+
+from rimshot.language.english import English
+
 # Common words of other languages in Latin letters, without accents, that are not common in English.
 _FOREIGN = frozenset(
     """
@@ -16,6 +20,10 @@ _FOREIGN = frozenset(
     nay cua duoc
     """.split()  # noqa: SIM905
 )
+
+
+def is_english(words: Iterable[str], english: English) -> bool:
+    return sum(english_evidence(word, is_known=english.is_word(word), has_known_stem=False) for word in words) > 0
 
 
 def english_evidence(word: str, *, is_known: bool, has_known_stem: bool) -> float:

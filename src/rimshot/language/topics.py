@@ -32,11 +32,12 @@ def nouns_about(topic: str, english: English, *, least: float) -> list[tuple[str
     for number in np.argsort(-closeness)[:_CONSIDERED].tolist():
         word = english.words[number]
         if any(sense.part_of_speech == "n" for sense in english.senses(word)) or english.is_proper[number]:
-            nouns.append((word, float(closeness[number]) + _KIND_BONUS * _is_kind_of(word, heads, english)))
+            nouns.append((word, float(closeness[number]) + _KIND_BONUS * is_kind_of(word, heads, english)))
     return sorted((noun for noun in nouns if noun[1] >= least), key=lambda noun: -noun[1])
 
 
-def _is_kind_of(word: str, heads: set[str], english: English) -> bool:
+def is_kind_of(word: str, heads: set[str], english: English) -> bool:
+    """Tell whether a noun, in its first sense, falls under one of `heads`."""
     terms = {word}
     for _ in range(_KIND_DEPTH):
         firsts = (next((s for s in english.senses(term) if s.part_of_speech == "n"), None) for term in terms)

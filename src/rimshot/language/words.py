@@ -14,6 +14,16 @@ _SIGN = re.compile("[™®©]")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
 _WORD = re.compile(r"[^\W_]+(?:(?:'|(?<=\d)\.(?=\d))[^\W_]+)*|[$%.]")
 _ENDS = bytes.maketrans(b"?!`", b"..'")
+_CLITICS = frozenset(["s", "t", "m", "re", "ve", "ll", "d"])
+_MARKS = frozenset(".$%")
+_CONTRACTIONS = {
+    word.replace("'", ""): word
+    for word in """
+    ain't aren't can't couldn't didn't doesn't don't hadn't hasn't haven't he's here's i'm i've isn't she's shouldn't
+    that's there's they'll they're they've wasn't we've weren't what's who's won't wouldn't you'd you'll you're you've
+    """.split()  # noqa: SIM905
+}
+_NOT_BARE = _CLITICS | _MARKS | set(_CONTRACTIONS)
 _BREAKS = re.compile(r"\.[^\w$%]*\.")
 
 
@@ -46,6 +56,23 @@ def plain(text: str) -> str:
     'really . yes'
     """
     return " ".join(words_of(text))
+
+
+def bare(words: list[str]) -> list[str]:
+    """Return words without marks, and with one spelling of each contraction, so that punctuation tells nothing.
+
+    >>> bare(words_of("I m sure. Dont pay $5!"))
+    ["i'm", 'sure', "don't", 'pay', '5']
+    """
+    if _NOT_BARE.isdisjoint(words):
+        return words
+    kept: list[str] = []
+    for word in words:
+        if word in _CLITICS and kept and (word == "s" or f"{kept[-1]}{word}" in _CONTRACTIONS or len(word) == 2):
+            kept[-1] += f"'{word}"
+        elif word not in _MARKS:
+            kept.append(_CONTRACTIONS.get(word, word))
+    return kept
 
 
 def passages(words: list[str], longest: int) -> list[list[str]]:

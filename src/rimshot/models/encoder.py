@@ -57,6 +57,12 @@ class Encoder:
         outputs: NDArray[np.float32] = self.states(tokens)[: tokens.text_length] @ head["head.weight"].T
         return outputs + head["head.bias"]
 
+    def scored(self, tokens: Tokens, head: Weights) -> float:
+        """Return a linear head's output for the mean states of the two segments."""
+        states, (first, second) = self.states(tokens), head["head.weight"].reshape(2, -1)
+        text, context = states[: tokens.text_length] @ first, states[tokens.text_length :] @ second
+        return float(text.mean() + context.sum() / max(len(context), 1) + head["head.bias"][0])
+
     def pooled(self, pairs: Sequence[tuple[str, str]], jobs: int | None = None) -> NDArray[np.float32]:
         """Return the mean state of each text, read in the light of its context."""
 

@@ -37,8 +37,12 @@ def damaged(folder: Path, cause: str) -> RimshotError:
     return RimshotError(f"The model in {folder} is damaged: {cause}. Copy or train it again.")
 
 
-def read_model(folder: Path, task: str | None = None) -> Model:
-    """Load and check a model, for `task` if one is named."""
+def task_of(folder: Path) -> str:
+    return _read_card(folder)[1]
+
+
+def _read_card(folder: Path) -> tuple[dict[str, Any], str, dict[str, str]]:
+    """Return a card, its task, and the checksum of each file."""
     if not (folder / CARD).is_file():
         raise RimshotError(f"{folder} is not a model folder: it has no {CARD}. `rimshot train` makes one.")
     try:
@@ -48,9 +52,14 @@ def read_model(folder: Path, task: str | None = None) -> Model:
                 f"The model in {folder} has format {card['format_version']} and this Rimshot reads up to "
                 f"{FORMAT_VERSION}. Upgrade Rimshot."
             )
-        its_task, checksums = card["task"], dict(card["files"])
+        return card, str(card["task"]), dict(card["files"])
     except (ValueError, KeyError, TypeError):
         raise damaged(folder, f"{CARD} is not a model card") from None
+
+
+def read_model(folder: Path, task: str | None = None) -> Model:
+    """Load and check a model, for `task` if one is named."""
+    card, its_task, checksums = _read_card(folder)
     if task not in (None, its_task):
         raise RimshotError(f"The model in {folder} is for {its_task}. This needs one for {task}.")
     parts = {}

@@ -14,6 +14,7 @@ from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
 
 from rimshot.models.folder import Weights
+from rimshot.models.packing import unpacked
 
 _FUSED = "com.microsoft"
 # Seven bits: on processors without VNNI, products of eight-bit weights overflow.
@@ -24,6 +25,7 @@ def encoder_graph(base: Path, adapter: Weights) -> bytes:
     """Return a model from `ids` and `segments`, each (1, tokens), to `states` (1, tokens, width)."""
     config = json.loads((base / "config.json").read_bytes())
     weights = load_file(base / "model.safetensors")
+    adapter = unpacked(adapter)
     for name in adapter:
         if name.endswith(".down"):
             layer = name.removesuffix(".down")

@@ -20,6 +20,9 @@ from rimshot.system import cache_folder, core_count, staged
 Batch = TypeVar("Batch")
 Arrays = dict[str, NDArray[np.float32]]
 
+# Only the encoder and what reads its token states go to a GPU. Nothing needs one.
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+
 _SECONDS_BETWEEN_CHECKPOINTS = 60
 _WARM_UP = 0.06
 _log = logging.getLogger(__name__)
@@ -67,7 +70,7 @@ def trainable(model: torch.nn.Module) -> dict[str, torch.Tensor]:
 
 
 def weights_of(module: torch.nn.Module, name: str) -> Arrays:
-    return {f"{name}.{part}": weight.detach().numpy() for part, weight in module.state_dict().items()}
+    return {f"{name}.{part}": weight.detach().cpu().numpy() for part, weight in module.state_dict().items()}
 
 
 def load_weights(module: torch.nn.Module, name: str, weights: Arrays) -> None:
@@ -98,11 +101,11 @@ def optimise(
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
         optimiser.step()
-        losses.append(loss.item())
+        losses.append(loss.detach())
         if step + 1 == len(batches) or time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
             _save(checkpoint, weights, optimiser, step + 1)
             name = checkpoint.stem.rpartition("-")[0]
-            _log.info("%s: step %d of %d, loss %.3f", name, step + 1, len(batches), np.mean(losses))
+            _log.info("%s: step %d of %d, loss %.3f", name, step + 1, len(batches), torch.stack(losses).mean())
             saved_at, losses = time.monotonic(), []
     model.eval()
 
@@ -122,7 +125,7 @@ def _restore(path: Path, weights: dict[str, torch.Tensor], optimiser: torch.opti
     for key, value in tensors.items():
         name, _, part = key.partition("/")
         if part:
-            optimiser.state[weights[name]][part] = value.clone()
+            optimiser.state[weights[name]][part] = value.to(weights[name].device, copy=True)
         else:
             weights[name].data.copy_(value)
     return done

@@ -25,6 +25,12 @@ def pack_table(name: str, table: NDArray[np.float32]) -> Weights:
     return {name: np.round(table / scale).astype(np.int8), f"{name}.scale": scale}
 
 
+def unpacked(weights: Weights) -> Weights:
+    """Return weights with every packed table among them as floats."""
+    names = (name for name in weights if not name.endswith(".scale"))
+    return {name: table_rows(weights, name) if f"{name}.scale" in weights else weights[name] for name in names}
+
+
 def table_rows(weights: Weights, name: str, numbers: NDArray[np.intp] | slice = slice(None)) -> NDArray[np.float32]:
     rows: NDArray[np.float32] = weights[name][numbers] * weights[f"{name}.scale"][numbers]
     return rows

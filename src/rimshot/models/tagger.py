@@ -4,11 +4,10 @@ from collections.abc import Callable, Sequence
 from random import Random
 from typing import TypeVar
 
-import numpy as np
 import torch
 from torch import nn
 
-from rimshot.models.adapter import AdaptedEncoder
+from rimshot.models.adapter import AdaptedEncoder, mean_over
 from rimshot.models.base import MINILM
 from rimshot.models.folder import Weights
 from rimshot.models.optimise import batches_by_length, checkpoint_path, digest_of, load_weights, optimise, weights_of
@@ -26,10 +25,9 @@ class Tagger(nn.Module):
     def __init__(self, outputs: int, seed: int, start: dict[str, Weights] | None = None) -> None:
         super().__init__()
         torch.manual_seed(seed)
-        self.encoder, self._seed = AdaptedEncoder(MINILM), seed
+        self.encoder, self._seed = AdaptedEncoder(MINILM, start=start and start["adapter"]), seed
         self.head = nn.Linear(self.encoder.width, outputs)
         if start is not None:
-            self.encoder.load_adapter(start["adapter"])
             load_weights(self.head, "head", start["head"])
 
     def fit(
@@ -42,13 +40,11 @@ class Tagger(nn.Module):
         random, lengths = Random(self._seed), [len(tokens.ids) for tokens, _ in rows]
 
         def loss_of(batch: list[int]) -> torch.Tensor:
-            states, is_text = self.encoder([rows[at][0] for at in batch])
-            outputs = self.head(states)
-            means = (outputs * is_text[..., None]).sum(1) / is_text.sum(1, keepdim=True)
-            return loss(outputs, means, [rows[at][1] for at in batch])
+            states, is_text, _ = self.encoder([rows[at][0] for at in batch])
+            outputs = self.head(states.cpu())
+            return loss(outputs, mean_over(outputs, is_text.cpu()), [rows[at][1] for at in batch])
 
         batches = [batch for _ in range(epochs) for batch in batches_by_length(lengths, _BATCH, random)]
         checkpoint = checkpoint_path(name, digest_of(self.encoder.adapter()), rows, epochs, learning_rate, self._seed)
         optimise(self, batches, loss_of, learning_rate=learning_rate, checkpoint=checkpoint)
-        adapter = {name: weight.astype(np.float16) for name, weight in self.encoder.adapter().items()}
-        return {"adapter": adapter, "head": weights_of(self.head, "head")}
+        return {"adapter": self.encoder.stored(), "head": weights_of(self.head, "head")}

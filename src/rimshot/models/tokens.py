@@ -10,6 +10,8 @@ from tokenizers import Tokenizer
 TEXT_TOKENS = 400
 CONTEXT_TOKENS = 24
 
+_KEPT = slice(TEXT_TOKENS), slice(CONTEXT_TOKENS)
+
 
 @dataclass(frozen=True, slots=True)
 class Tokens:
@@ -27,23 +29,39 @@ class PairTokenizer:
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         self._start, self._separator = self._tokenizer.encode("").ids
+        self.mask = "[MASK]" if self._tokenizer.token_to_id("[MASK]") else "<mask>"
+        self.mask_id: int = self._tokenizer.token_to_id(self.mask)
 
-    def __call__(self, text: str, context: str = "") -> Tokens:
-        """Encode a text and the opening of its context, such as a product's title."""
-        first = [self._start, *self._ids(text)[:TEXT_TOKENS], self._separator]
-        second = [*self._ids(context)[:CONTEXT_TOKENS], self._separator] if context else []
-        return Tokens(first + second, len(first))
+    def __call__(self, text: str, context: str = "", kept: tuple[slice, slice] = _KEPT) -> Tokens:
+        """Encode a text and its context, such as a product's title. `kept` says which tokens of each are read."""
+        return self._joined(self.ids(text), self.ids(context) if context else [], kept)
+
+    def many(self, pairs: Sequence[tuple[str, str]], kept: tuple[slice, slice] = _KEPT) -> list[Tokens]:
+        """Encode many pairs, on all cores."""
+        texts = list(dict.fromkeys(text for pair in pairs for text in pair))
+        encodings = self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)
+        ids = {text: encoding.ids for text, encoding in zip(texts, encodings, strict=True)}
+        return [self._joined(ids[text], ids[context], kept) for text, context in pairs]
 
     def by_word(self, words: Sequence[str]) -> tuple[Tokens, list[int]]:
         """Encode words, and return the place of each one's first token. Those past the limit are left out."""
         encoding = self._tokenizer.encode(words, is_pretokenized=True, add_special_tokens=False)
-        ids, owners = (
-            [self._start, *encoding.ids[:TEXT_TOKENS], self._separator],
-            [owner or 0 for owner in encoding.word_ids],
-        )
-        firsts = (bisect_left(owners, number) for number in range(len(words)))
-        return Tokens(ids, len(ids)), [1 + first for first in firsts if first < TEXT_TOKENS]
+        owners = [owner or 0 for owner in encoding.word_ids]
+        return self._placed(encoding.ids, [bisect_left(owners, number) for number in range(len(words))])
 
-    def _ids(self, text: str) -> list[int]:
+    def by_character(self, text: str, starts: Sequence[int]) -> tuple[Tokens, list[int]]:
+        """As `by_word`, for the words that begin at `starts` in a text."""
+        encoding = self._tokenizer.encode(text, add_special_tokens=False)
+        ends = [end for _, end in encoding.offsets]
+        return self._placed(encoding.ids, [bisect_left(ends, start + 1) for start in starts])
+
+    def ids(self, text: str) -> list[int]:
         ids: list[int] = self._tokenizer.encode(text, add_special_tokens=False).ids
         return ids
+
+    def _placed(self, ids: list[int], firsts: list[int]) -> tuple[Tokens, list[int]]:
+        return self._joined(ids, [], _KEPT), [1 + first for first in firsts if first < TEXT_TOKENS]
+
+    def _joined(self, text: list[int], context: list[int], kept: tuple[slice, slice]) -> Tokens:
+        first = [self._start, *text[kept[0]], self._separator]
+        return Tokens([*first, *context[kept[1]], self._separator] if context else first, len(first))

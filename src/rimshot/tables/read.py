@@ -37,6 +37,7 @@ class Layout:
     text_column: str | None = None
     about_column: str | None = None
     label_column: str | None = None
+    speaker_column: str | None = None
 
 
 @contextmanager
@@ -44,9 +45,8 @@ def open_table(
     path: str | os.PathLike[str], wanted: Sequence[Column], layout: Layout, gather: Gather | None = None
 ) -> Iterator[Table]:
     """Check the whole of a file (`-` is standard input) and yield it. The first wanted column finds the header."""
-    name = "Standard input" if path == "-" else os.fspath(path)
-    with ExitStack() as cleanup:
-        source = Source(name, _plain_file(path, name, cleanup), layout.encoding)
+    with plain_file(path) as file:
+        source = Source(_name_of(path), file, layout.encoding)
         try:
             table = _read(source, wanted, layout, gather)
         except UnicodeError:
@@ -74,9 +74,18 @@ def read_text(path: Path) -> str:
         raise source.undecodable() from None
 
 
-def _plain_file(path: str | os.PathLike[str], name: str, cleanup: ExitStack) -> Path:
-    """Return the path itself, or a temporary copy of a pipe or of gzipped content."""
+def _name_of(path: str | os.PathLike[str]) -> str:
+    return "Standard input" if path == "-" else os.fspath(path)
 
+
+@contextmanager
+def plain_file(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield the path itself, or a temporary copy of a pipe or of gzipped content."""
+    with ExitStack() as cleanup:
+        yield _plain_file(path, _name_of(path), cleanup)
+
+
+def _plain_file(path: str | os.PathLike[str], name: str, cleanup: ExitStack) -> Path:
     def scratch() -> Path:
         return Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="rimshot-")), "input")
 

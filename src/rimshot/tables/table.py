@@ -43,12 +43,16 @@ def _fold(name: object) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Column:
-    """A column that a command reads: the one `chosen` by the user, or else one with an obvious name."""
+    """A column that a command reads: the one `chosen` by the user, or else one with an obvious name.
+
+    Several obvious names are an error, unless the earlier of `names` is `preferred`.
+    """
 
     role: str
     names: tuple[str, ...]
     chosen: str | None = None
     required: bool = True
+    preferred: bool = False
 
     def matches(self, header: Sequence[object]) -> list[int]:
         if self.chosen is not None and self.chosen in header:
@@ -59,6 +63,9 @@ class Column:
     def locate(self, source: str, header: Sequence[str]) -> int | None:
         """Return the column's place, or None if it is optional and not there."""
         places, option = self.matches(header), f"--{self.role}-column"
+        if len(places) > 1 and self.preferred and self.chosen is None:
+            alone = (Column(self.role, (name,)) for name in self.names)
+            return next(one for one in alone if one.matches(header)).locate(source, header)
         if len(places) > 1:
             names = [header[at] for at in places]
             fix = f"Choose one with {option} {names[0]}" if len(set(names)) > 1 else "Rename all but one"

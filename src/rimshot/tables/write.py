@@ -6,9 +6,11 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, is_dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from rimshot.errors import RimshotError
 from rimshot.system import staged
@@ -20,7 +22,13 @@ from rimshot.tables.xlsx import check_fits_sheet, write_xlsx
 _FORMULA_STARTS = frozenset("=+-@\t\r\n ")
 _FORMULA = re.compile(r"\s*[=+\-@].|[\t\r]", re.DOTALL)
 _NUMBER = re.compile(r"\s*[+-]?[$€£]?[\d.,]+([eE][+-]?\d+)?%?\s*")
-_encode_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
+
+
+def _as_json(value: Any) -> object:
+    return asdict(value) if is_dataclass(type(value)) else str(value)
+
+
+_encode_json = json.JSONEncoder(ensure_ascii=False, default=_as_json).encode
 
 
 def output_format(path: Path, *inputs: str) -> str:
@@ -53,7 +61,7 @@ def _is_gzipped(path: Path) -> bool:
 def write_table(path: Path, format: str, table: Table, result_types: dict[str, str], rows: Iterable[Row]) -> None:
     """Write `rows`, each an input row and then its results, whole or not at all.
 
-    `result_types` gives the results' names with their SQL types. A result that is a list of texts is a tuple.
+    `result_types` gives the results' names with their SQL types. A result that is a list is a tuple.
     """
     taken = {name.strip().casefold() for name in table.columns}
     results = []
@@ -65,10 +73,10 @@ def write_table(path: Path, format: str, table: Table, result_types: dict[str, s
     with staged(path) as draft:
         if format == "parquet":
             types = table.sql_types | dict(zip(results, result_types.values(), strict=True))
-            write_parquet(draft, _distinct(columns), _tuples_as(list, rows), types)
+            write_parquet(draft, _distinct(columns), _tuples_as(lambda items: [*map(_as_json, items)], rows), types)
         elif format == "xlsx":
             check_fits_sheet(path, table)
-            write_xlsx(draft, columns, _tuples_as("; ".join, rows))
+            write_xlsx(draft, columns, _tuples_as(_in_one_cell, rows))
         else:
             opener = gzip.open if _is_gzipped(path) else open
             with opener(draft, "wt", encoding="utf-8", errors="backslashreplace", newline="") as file:
@@ -93,7 +101,12 @@ def _distinct(columns: list[str]) -> list[str]:
     return names
 
 
-def _tuples_as(convert: Callable[[tuple[str, ...]], object], rows: Iterable[Row]) -> Iterator[Row]:
+def _in_one_cell(items: tuple[object, ...]) -> str:
+    """Records, such as rewrites, get a line each: their texts may hold a semicolon."""
+    return ("\n" if items and is_dataclass(items[0]) else "; ").join(map(str, items))
+
+
+def _tuples_as(convert: Callable[[tuple[object, ...]], object], rows: Iterable[Row]) -> Iterator[Row]:
     return ([convert(cell) if type(cell) is tuple else cell for cell in row] for row in rows)
 
 
@@ -112,5 +125,5 @@ def _csv_text(cell: object) -> str:
     >>> [_csv_text(cell) for cell in ("=1+1", "-5.5", "- is it red?", "-")]
     ["'=1+1", '-5.5', "'- is it red?", '-']
     """
-    text = "; ".join(cell) if isinstance(cell, tuple) else text_of(cell)
+    text = _in_one_cell(cell) if isinstance(cell, tuple) else text_of(cell)
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text

@@ -9,7 +9,7 @@ from typing import Literal, overload
 import numpy as np
 
 from rimshot.inputs import each_text, fault_in
-from rimshot.language.foreign import english_evidence
+from rimshot.language.foreign import is_english
 from rimshot.language.words import BREAK, passages, words_of
 from rimshot.models.folder import Model, load_model
 from rimshot.models.linear import sigmoid
@@ -68,12 +68,8 @@ class PunChecker(EncoderOnDemand):
 
     def spot(self, text: str) -> Spotted | None:
         """Return the passage likeliest to hold a pun, or None if none is English."""
-        english = self.ear.english
-
-        def is_english(words: list[str]) -> bool:
-            return sum(english_evidence(w, is_known=english.is_word(w), has_known_stem=False) for w in words) > 0
-
-        return max(map(self._spot, filter(is_english, pun_passages(text))), key=lambda s: s.score, default=None)
+        readable = (words for words in pun_passages(text) if is_english(words, self.ear.english))
+        return max(map(self._spot, readable), key=lambda spotted: spotted.score, default=None)
 
     def _spot(self, words: list[str]) -> Spotted:
         tokens, firsts = self.encoder.tokenize.by_word(words)
