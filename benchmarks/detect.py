@@ -15,6 +15,7 @@ from processes import run
 
 from rimshot.corpora import questions as corpus
 from rimshot.corpora.files import data_folder
+from rimshot.corpora.samples import Sample
 
 RIMSHOT = [sys.executable, "-m", "rimshot", "detect"]
 PEERS = [sys.executable, str(Path(__file__).with_name("text_peers.py"))]
@@ -51,7 +52,7 @@ def main():
         slowest = None
         for name, (command, count) in systems.items():
             # One row that the first stage cannot settle, so that the encoder loads.
-            write_rows(source, [corpus.Question("Does this make espresso?", "Swiss Army knife")], 1)
+            write_rows(source, [Sample("Does this make espresso?", "Swiss Army knife")], 1)
             start_up = statistics.median(run(command)[0] for _ in range(3))
             write_rows(source, questions, count)
             seconds, megabytes = run(command)

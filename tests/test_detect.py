@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 import rimshot
 from rimshot.corpora import questions as corpus
-from rimshot.detection.detector import NOT_ENGLISH, load_detector
-from rimshot.detection.measure import model_figures
+from rimshot.detection.detector import load_judge
+from rimshot.detection.figures_of_questions import question_figures
+from rimshot.detection.judge import NOT_ENGLISH
 from rimshot.inputs import LONGEST_TEXT
 from rimshot.models.folder import SHIPPED, read_model
 
@@ -170,5 +171,5 @@ def test_allowing_more_false_alarms_flags_more_and_moves_no_score():
 
 def test_the_cards_figures_are_what_the_model_measures(data):
     recorded = read_model(SHIPPED / "questions", "questions").card["figures"]
-    measured = list(model_figures(load_detector(), data, "dev"))
+    measured = list(question_figures(load_judge("questions"), data, "dev"))
     assert [figure.value for figure in measured] == pytest.approx([f["value"] for f in recorded], abs=0.02)

@@ -21,7 +21,7 @@ TITLES = [f"{brand} {thing}" for brand in ("Norvik", "Ambra") for thing in "kett
 # In this shop, asking about the warranty is a running gag, which the shipped model cannot know.
 GAGS = ["How long is the warranty on the {}?", "Is the {} under warranty?", "What warranty comes with the {}?"]
 PLAIN = ["How heavy is the {}?", "What colour is the {}?", "Where is the {} made?"]
-SHOP = [corpus.Question(form.format(title), title, form in GAGS) for title, form in product(TITLES, GAGS + PLAIN)]
+SHOP = [corpus.Sample(form.format(title), title, form in GAGS) for title, form in product(TITLES, GAGS + PLAIN)]
 
 
 def save(path, header, rows):

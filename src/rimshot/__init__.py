@@ -4,9 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from rimshot.analysis.adtree import ADTreeClassifier as ADTreeClassifier
+    from rimshot.analysis.predict.predictor import LinePrediction as LinePrediction
+    from rimshot.analysis.predict.predictor import predict_laughs as predict_laughs
+    from rimshot.analysis.study.results import Study as Study
+    from rimshot.analysis.study.run import study as study
     from rimshot.detection.detector import Detection as Detection
     from rimshot.detection.detector import detect as detect
     from rimshot.errors import RimshotError as RimshotError
+    from rimshot.headlines.rating import Rating as Rating
+    from rimshot.headlines.rating import rate as rate
+    from rimshot.headlines.rewriter import Rewrite as Rewrite
+    from rimshot.headlines.rewriter import Rewriting as Rewriting
+    from rimshot.headlines.rewriter import rewrite as rewrite
     from rimshot.speech.follow import follow_jokes as follow_jokes
     from rimshot.speech.listen import listen as listen
     from rimshot.speech.results import Listening as Listening
@@ -29,8 +39,18 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _HOMES = {
+    "ADTreeClassifier": "analysis.adtree",
+    "Study": "analysis.study.results",
+    "study": "analysis.study.run",
     "Detection": "detection.detector",
     "detect": "detection.detector",
+    "LinePrediction": "analysis.predict.predictor",
+    "predict_laughs": "analysis.predict.predictor",
+    "Rating": "headlines.rating",
+    "rate": "headlines.rating",
+    "Rewrite": "headlines.rewriter",
+    "Rewriting": "headlines.rewriter",
+    "rewrite": "headlines.rewriter",
     "RimshotError": "errors",
     "download": "tasks",
     "evaluate": "tasks",

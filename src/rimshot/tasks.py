@@ -1,6 +1,7 @@
 """What is done to a task's model as a whole: train it, evaluate it, fetch what it needs."""
 
 import os
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,25 +15,31 @@ if TYPE_CHECKING:
 # Each task's package has a `train.py` and an `evaluate.py`, but pitch learns nothing and language is judged in use.
 TASKS = {
     "questions": "detection",
+    "text": "detection",
     "knock": "wordplay.knock",
     "pun": "wordplay.pun",
+    "rewrite": "headlines",
+    "seq2seq": "headlines.seq2seq",
     "laughter": "speech.laughter",
     "pitch": "speech.pitch",
+    "predict": "analysis.predict",
+    "study": "analysis.study",
     "language": "language",
 }
 
 
 def _step(name: str, task: str, jobs: int | None) -> Any:
-    if task not in TASKS or (name, task) in (("evaluate", "language"), ("train", "pitch")):
+    if task not in TASKS or (name, task) in (("evaluate", "language"), ("train", "pitch"), ("train", "study")):
         raise RimshotError(f"There is nothing named {task} to {name}. `rimshot {name} --help` lists the tasks.")
-    require_extra("train")
+    require_extra("study" if task == "study" else "train")
     if TASKS[task].startswith("speech"):
         require_extra("speech")
-    if jobs is not None:
+    if jobs is not None and task != "study":
         from rimshot.models.optimise import use_cores
 
         use_cores(jobs)
-    return getattr(import_module(f"rimshot.{TASKS[task]}.{name}"), name)
+    step = getattr(import_module(f"rimshot.{TASKS[task]}.{name}"), name)
+    return partial(step, task) if TASKS[task] == "detection" else step
 
 
 def train(task: str, output: str | os.PathLike[str], *, jobs: int | None = None, **options: Any) -> Path:
@@ -51,6 +58,8 @@ def train(task: str, output: str | os.PathLike[str], *, jobs: int | None = None,
 
 def evaluate(task: str, *, jobs: int | None = None, **options: Any) -> "Evaluation":
     """Measure a task's model. The options are those of `rimshot evaluate TASK`, with `table` for its `-i`."""
+    if options.get("part", "test") not in ("dev", "test"):
+        raise RimshotError(f"The part to measure is dev or test, not {options['part']}.")
     evaluation: Evaluation = _step("evaluate", task, jobs)(**options)
     return evaluation
 
@@ -62,8 +71,9 @@ def download(model: str | os.PathLike[str] | None = None, *, whisper: str | None
 
     for folder in sorted(SHIPPED.iterdir()) if model is None else [Path(model)]:
         found = read_model(folder)
-        if "adapter" in found.parts:
-            Encoder(found.card["base"], found.parts["adapter"])
+        for name, weights in found.parts.items():
+            if name.endswith("adapter"):
+                Encoder(found.card["base"], weights)
     if whisper is not None or (model is None and has_extra("speech")):
         require_extra("speech")
         from rimshot.speech.whisper import DEFAULT_SIZE, whisper_folder

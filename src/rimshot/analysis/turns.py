@@ -35,7 +35,7 @@ PAPER_NAMES = {
     "words": "Length",
 }
 
-_NAMES = {
+COLUMN_NAMES = {
     "label": ("humorous", "humor", "humour", "is humorous", "funny", "is funny", "laugh", "laughed", "label", "class"),
     "text": ("text", "transcript", "utterance", "line"),
     "speaker": ("speaker", "character", "participant"),
@@ -73,7 +73,10 @@ def read_turns(sources: Any, *, cut_at_laughs: bool = True, columns: Mapping[str
     in the paper. Where fewer than two people speak, a turn is a sentence. No time of a transcript becomes a feature.
     `columns` names a table's label, text, speaker, recording or gender column.
     """
-    wanted = [Column(role, names, (columns or {}).get(role), role == "label") for role, names in _NAMES.items()]
+    wanted = [
+        Column(role, names, (columns or {}).get(role), role == "label", preferred=True)
+        for role, names in COLUMN_NAMES.items()
+    ]
     turns: list[Turn] = []
     for number, source in enumerate(_each(sources), 1):
         if isinstance(source, Turn):
@@ -167,11 +170,11 @@ def _read_file(path: Path, wanted: Sequence[Column], cut_at_laughs: bool) -> lis
         raise refusal
     return [
         Turn(str(path), run[0].speaker, " ".join(cue.text for cue in run).strip(), any(cue.laughed for cue in run))
-        for run in _runs(cues, cut_at_laughs)
+        for run in cue_runs(cues, cut_at_laughs)
     ]
 
 
-def _runs(cues: Sequence[Cue], cut_at_laughs: bool) -> Iterator[Sequence[Cue]]:
+def cue_runs(cues: Sequence[Cue], cut_at_laughs: bool) -> Iterator[Sequence[Cue]]:
     is_dialogue = len({cue.speaker for cue in cues} - {None}) > 1
     first = words = 0
     for stop, cue in enumerate(cues, 1):
@@ -191,7 +194,7 @@ def _runs(cues: Sequence[Cue], cut_at_laughs: bool) -> Iterator[Sequence[Cue]]:
 def _table_turns(table: Table, wanted: Sequence[Column]) -> list[Turn]:
     if table.row_count > MOST_ROWS_IN_MEMORY:
         raise RimshotError(f"{table.name} has {table.row_count:,} rows. Sample at most {MOST_ROWS_IN_MEMORY:,}.")
-    places = {column.role: at for column in wanted if (at := _place(column, table)) is not None}
+    places = {column.role: at for column in wanted if (at := column.locate(table.name, table.columns)) is not None}
     recordings: dict[str, list[tuple[float | None, Turn]]] = {}
     for number, row in enumerate(table.rows(), 1):
         cells, where = {role: text_of(row[at]).strip() for role, at in places.items()}, f"{table.name}, row {number},"
@@ -204,7 +207,7 @@ def _table_turns(table: Table, wanted: Sequence[Column]) -> list[Turn]:
             cells.get("speaker") or None,
             cells.get("text", ""),
             bool(_YES.fullmatch(label)),
-            dict(_measures(cells, where)),
+            dict(measures_in(cells, where)),
             cells.get("gender") or None,
         )
         recordings.setdefault(turn.recording, []).append((_number(cells.get("start", "")), turn))
@@ -212,14 +215,6 @@ def _table_turns(table: Table, wanted: Sequence[Column]) -> list[Turn]:
         if all(start is not None for start, _ in timed):
             timed.sort(key=lambda pair: pair[0] or 0.0)
     return [turn for timed in recordings.values() for _, turn in timed]
-
-
-def _place(column: Column, table: Table) -> int | None:
-    """Of several obvious names the likelier wins, so that `humorous` may stand beside `laugh`."""
-    if column.chosen is None and len(column.matches(table.columns)) > 1:
-        alone = (Column(column.role, (name,)) for name in column.names)
-        column = next(one for one in alone if one.matches(table.columns))
-    return column.locate(table.name, table.columns)
 
 
 def _number(cell: str) -> float | None:
@@ -230,7 +225,7 @@ def _number(cell: str) -> float | None:
     return number if abs(number) < _LARGEST else None
 
 
-def _measures(cells: Mapping[str, str], where: str) -> Iterable[tuple[str, float]]:
+def measures_in(cells: Mapping[str, str], where: str) -> Iterable[tuple[str, float]]:
     for name in Prosody.__slots__:
         if (cell := cells.get(name, "")).lower() not in _MISSING:
             if (number := _number(cell)) is None:

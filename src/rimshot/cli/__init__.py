@@ -10,7 +10,7 @@ import sys
 from collections.abc import Sequence
 
 from rimshot import __version__
-from rimshot.cli import detect, listen, tasks, wordplay
+from rimshot.cli import detect, headlines, listen, predict, serve, study, survey, tasks, wordplay
 from rimshot.cli.terminal import printable
 from rimshot.errors import RimshotError
 
@@ -25,8 +25,9 @@ def _parser() -> argparse.ArgumentParser:
         epilog='Try: rimshot detect "Does this make espresso?" --about "Swiss Army knife"',
     )
     parser.add_argument("--version", action="version", version=f"rimshot {__version__}")
+    parser.set_defaults(cache=None, base=None, verbose=False)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (detect, wordplay, listen, tasks):
+    for module in (detect, wordplay, headlines, listen, study, predict, tasks, survey, serve):
         module.add_commands(commands)
     return parser
 

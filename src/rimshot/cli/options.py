@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 _FOR_THE_COMMAND = ("run", "task", "output", "json", "cache", "base", "verbose")
-_LAYOUT = ("format", "encoding", "sheet", "text_column", "about_column", "label_column")
+_LAYOUT = ("format", "encoding", "sheet", "text_column", "about_column", "label_column", "speaker_column")
 
 
 def add_command(
@@ -55,6 +55,10 @@ def add_input_options(parser: argparse.ArgumentParser, purpose: str, *roles: str
         metavar="FILE",
         help=f"{purpose}: CSV, TSV, JSON Lines, Parquet, xlsx or one text a line; may be gzipped; - is standard input",
     )
+    add_layout_options(group, *roles)
+
+
+def add_layout_options(group: argparse._ArgumentGroup, *roles: str) -> None:
     for role in roles:
         group.add_argument(f"--{role}-column", metavar="NAME", help=f"the {role} column, if it is not obvious")
     group.add_argument("--sheet", metavar="NAME", help="the sheet, if a workbook has several that fit")

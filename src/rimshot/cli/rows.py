@@ -6,22 +6,21 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import tee
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, Generic, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, Generic, TypeVar
 
 from rimshot.cli.options import layout_of
 from rimshot.cli.terminal import printable, styled, with_progress
 from rimshot.errors import RimshotError
 from rimshot.tables.read import open_table
+from rimshot.tables.scoring import cell_picker, counted, judged_rows, result_columns
 from rimshot.tables.table import Column, Row, Table, text_of
 from rimshot.tables.write import json_line, output_format, write_table
 
 Result = TypeVar("Result")
 
 _SHOWN_CHARACTERS = 300
-_SQL_TYPES = {float: "DOUBLE", bool: "BOOLEAN", int: "BIGINT"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,19 +44,19 @@ def run_job(job: Job[Any], options: argparse.Namespace, given: Sequence[str | No
     """Run over the arguments or the `-i` table. `given` holds values for the later columns, for every row."""
     output = _Output(options, job.result_type, [options.input])
     with _input_table(job, options, given) as table:
-        sources = [
-            (column.locate(table.name, table.columns) if value is None else None, value)
-            for column, value in zip(job.columns, [None, *given], strict=True)
-        ]
-        for column, source in zip(job.columns, sources, strict=True):
-            if options.input and source == (None, None) and len(table.columns) > 1:
+        cells = cell_picker(table, job.columns, given)
+        for column, value in zip(job.columns[1:], given, strict=False):
+            if (
+                options.input
+                and value is None
+                and not column.required
+                and len(table.columns) > 1
+                and not column.matches(table.columns)
+            ):
                 print(
                     f"Found no {column.role} column. If there is one, name it with --{column.role}-column.",
                     file=sys.stderr,
                 )
-
-        def cells(row: Row) -> Row:
-            return [value if at is None else row[at] for at, value in sources]
 
         def show(row: Row, result: Any) -> str:
             texts = [printable(text_of(cell), _SHOWN_CHARACTERS) for cell in cells(row)]
@@ -66,11 +65,10 @@ def run_job(job: Job[Any], options: argparse.Namespace, given: Sequence[str | No
             return f"\n{'':14}".join(job.show(texts, result))
 
         counts: Counter[str | None] = Counter()
-        rows, judged_rows = tee(table.rows())
-        results = _counted(job.judge(map(cells, judged_rows)), job, counts)
+        pairs = counted(judged_rows(table, cells, job.judge), job.outcome, counts)
         if options.input and (not sys.stdout.isatty() or (options.output and not options.json)):
-            results = with_progress(results, table.row_count)
-        output.send(table, zip(rows, results, strict=True), show)
+            pairs = with_progress(pairs, table.row_count)
+        output.send(table, pairs, show)
     total, failed = counts.total(), counts.pop(None, 0)
     output.confirm(total, [f"{count:,} {outcome}" for outcome, count in sorted(counts.items())])
     if failed:
@@ -99,7 +97,7 @@ class _Output:
     def __init__(self, options: argparse.Namespace, result_type: type, inputs: Sequence[str | None]) -> None:
         self._path = None if options.output is None else Path(options.output)
         self._format = output_format(self._path, *filter(None, inputs)) if self._path else ""
-        self._as_json, self._types = options.json, _sql_types(result_type)
+        self._as_json, self._types = options.json, result_columns(result_type)
 
     def send(self, table: Table, pairs: Iterable[tuple[Row, Any]], show: Callable[[Row, Any], str]) -> None:
         values = attrgetter(*self._types)
@@ -127,7 +125,7 @@ class _Output:
 def _input_table(job: Job[Any], options: argparse.Namespace, given: Sequence[str | None]) -> Iterator[Table]:
     if bool(options.texts) == (options.input is not None):
         raise RimshotError("Give texts as arguments or a file with -i FILE (- is standard input): one of the two.")
-    fixed = {column: value for column, value in zip(job.columns[1:], given, strict=True) if value is not None}
+    fixed = {column: value for column, value in zip(job.columns[1:], given, strict=False) if value is not None}
     for column in fixed:
         if column.chosen is not None:
             raise RimshotError(f"Give --{column.role} or --{column.role}-column, not both.")
@@ -137,17 +135,3 @@ def _input_table(job: Job[Any], options: argparse.Namespace, given: Sequence[str
     else:
         with open_table(options.input, job.columns, layout_of(options), job.gather) as table:
             yield table
-
-
-def _counted(results: Iterable[Any], job: Job[Any], counts: Counter[str | None]) -> Iterator[Any]:
-    for result in results:
-        counts[None if result.error else job.outcome(result)] += 1
-        yield result
-
-
-def _sql_types(result_type: type) -> dict[str, str]:
-    types = {}
-    for name, hint in get_type_hints(result_type).items():
-        scalar = next((_SQL_TYPES[kind] for kind in (hint, *get_args(hint)) if kind in _SQL_TYPES), "VARCHAR")
-        types[name] = "VARCHAR[]" if get_origin(hint) is tuple else scalar
-    return types

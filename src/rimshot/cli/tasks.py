@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import sys
 from dataclasses import asdict
 
 from rimshot import tasks
@@ -17,66 +18,99 @@ from rimshot.cli.options import (
 from rimshot.cli.terminal import print_figures, printable
 
 _TRAIN = {
-    "questions": "fit a detector to your labelled questions, or rebuild the shipped one",
+    "questions": "fit the detector of product questions to your labelled rows, or rebuild it",
+    "text": "fit the general detector to your labelled rows, or rebuild it",
     "knock": "rebuild the knock-knock model",
     "pun": "rebuild the pun model",
+    "rewrite": "rebuild the model that rewrites and rates headlines",
+    "seq2seq": "train the headline Transformer of Weller, Fulda & Seppi 2020",
     "laughter": "rebuild the laughter detector",
+    "predict": "fit laugh prediction to your own turns, or rebuild it",
     "language": "rebuild the language tables",
 }
 _EVALUATE = {
     "questions": "measure the detector, and run the experiment of Ziser, Kravi & Carmel 2020",
+    "text": "measure the general detector, also on sources left out of its training",
     "knock": "measure knock-knock checking beside the method of Taylor & Mazlack 2004",
     "pun": "measure pun checking on SemEval-2017 task 7",
+    "rewrite": "measure rewriting and rating beside the systems of Weller, Fulda & Seppi 2020",
+    "seq2seq": "measure a trained headline Transformer on the split that it was trained for",
     "laughter": "measure the laughter detector, and following jokes from show to show",
     "pitch": "measure the pitch tracker beside Snack",
+    "predict": "measure laugh prediction on sitcoms and talks, or on your own turns",
+    "study": "replicate the study of Purandare & Litman 2006",
 }
-_TRAIN_QUESTIONS = """\
-  rimshot train questions -i labelled.csv --catalogue catalogue.csv -o my-model
-  rimshot train questions --data DATA -o rebuilt"""
-_EVALUATE_QUESTIONS = """\
-  rimshot evaluate questions --data DATA
-  rimshot evaluate questions -i labelled.csv --model my-model"""
+_NOTE_CHARACTERS = 240
+_DETECTORS = ("questions", "text")
+_TRAIN_EXAMPLES = {
+    "questions": "  rimshot train questions -i labelled.csv --catalogue catalogue.csv -o my-model",
+    "text": "  rimshot train text -i labelled.csv --false-alarms 0.02 -o my-model",
+    "predict": "  rimshot train predict -i report/turns.csv -o my-model",
+}
+_EVALUATE_EXAMPLES = {
+    task: f"  rimshot evaluate {task} --data DATA\n  rimshot evaluate {task} -i labelled.csv --model my-model"
+    for task in (*_DETECTORS, "predict")
+}
 
 
-def add_commands(commands: Commands) -> None:
+def _add_train(commands: Commands) -> dict[str, argparse.ArgumentParser]:
     group = add_group(commands, "train", "train a model; run again, an interrupted run continues", "TASK")
     train = {
-        task: add_command(group, task, summary, _train, _TRAIN_QUESTIONS * (task == "questions"))
-        for task, summary in _TRAIN.items()
+        task: add_command(group, task, text, _train, _TRAIN_EXAMPLES.get(task, "")) for task, text in _TRAIN.items()
     }
     for parser in train.values():
         parser.add_argument("-o", "--output", metavar="DIR", help="the new model folder (default: TASK-model)")
         parser.add_argument("--seed", type=int, metavar="S", help="the seed of everything random (default: 0)")
+    for task in _DETECTORS:
+        train[task].add_argument("--false-alarms", type=float, metavar="RATE", help="its default rate (default: 0.01)")
+    for task in (*_DETECTORS, "predict"):
+        add_model_option(train[task])
     train["questions"].add_argument(
         "--catalogue", metavar="FILE", help="titles with questions, reviews or descriptions"
     )
-    train["questions"].add_argument(
-        "--false-alarms", type=float, metavar="RATE", help="its default rate (default: 0.01)"
-    )
+    train["seq2seq"].add_argument("--split", choices=("official", "paper"), help="of Humicroedit (default: official)")
+    train["seq2seq"].add_argument("--epochs", type=int, metavar="N", help="passes over the pairs (default: 60)")
     train["laughter"].add_argument("--music", nargs="+", metavar="DIR", help="folders of music (default: Debian's)")
     train["language"].add_argument("--cmudict", metavar="FILE", help="the file cmudict.dict")
     train["language"].add_argument("--wordnet", metavar="DIR", help="the folder that holds data.noun")
+    return train
 
+
+def _add_evaluate(commands: Commands) -> dict[str, argparse.ArgumentParser]:
     group = add_group(commands, "evaluate", "measure a model, beside the published system", "TASK")
     evaluate = {
-        task: add_command(group, task, summary, _evaluate, _EVALUATE_QUESTIONS * (task == "questions"))
-        for task, summary in _EVALUATE.items()
+        task: add_command(group, task, text, _evaluate, _EVALUATE_EXAMPLES.get(task, ""))
+        for task, text in _EVALUATE.items()
     }
-    for parser in evaluate.values():
+    for task, parser in evaluate.items():
         parser.add_argument("--json", action="store_true", help="print one JSON object for each figure")
-    for task in ("questions", "laughter", "pitch"):
+        if task not in ("pitch", "study"):
+            add_model_option(parser)
+    for task in (*_DETECTORS, "rewrite", "laughter", "pitch", "predict"):
         evaluate[task].add_argument("--part", choices=("dev", "test"), help="of the public data (default: test)")
-    for task in ("questions", "pun", "laughter"):
-        evaluate[task].add_argument("--quick", action="store_true", help="skip the part that trains or transcribes")
+    for task in (*_DETECTORS, "pun", "rewrite", "laughter", "predict", "study"):
+        evaluate[task].add_argument("--quick", action="store_true", help="skip or shorten what takes many minutes")
+    for task in _DETECTORS:
+        evaluate[task].add_argument(
+            "--joke-share", type=float, metavar="SHARE", help="of your real traffic, for precision"
+        )
+    evaluate["rewrite"].add_argument(
+        "--seq2seq", metavar="DIR", help="a folder made by `train seq2seq`, to set beside it"
+    )
+    return evaluate
 
-    for parser in (train["questions"], *(parser for task, parser in evaluate.items() if task != "pitch")):
-        add_model_option(parser)
-    for parser in (train["questions"], evaluate["questions"]):
-        add_input_options(parser, "your labelled rows", "text", "about", "label")
-    for task, parser in (*train.items(), *evaluate.items()):
-        parser.set_defaults(task=task)
-        parser.add_argument("--data", metavar="DIR", help="the folder of public data sets (or set RIMSHOT_DATA)")
-        add_machine_options(parser)
+
+def add_commands(commands: Commands) -> None:
+    for parsers in (_add_train(commands), _add_evaluate(commands)):
+        add_input_options(parsers["questions"], "your labelled rows", "text", "about", "label")
+        add_input_options(parsers["text"], "your labelled rows", "text", "label")
+        parsers["predict"].add_argument(
+            "-i", "--input", nargs="+", metavar="TURNS", help="your turns: all that `study` reads"
+        )
+        for task, parser in parsers.items():
+            parser.set_defaults(task=task)
+            parser.add_argument("--data", metavar="DIR", help="the folder of public data sets (or set RIMSHOT_DATA)")
+            add_machine_options(parser)
 
     download = add_command(commands, "download", "fetch what offline use needs", _download)
     add_model_option(download)
@@ -99,9 +133,12 @@ def _evaluate(options: argparse.Namespace) -> None:
     if options.json:
         for figure in evaluation.figures:
             print(json.dumps(asdict(figure) | {"signature": evaluation.signature}))
+        for note in evaluation.notes:
+            print(printable(note, _NOTE_CHARACTERS), file=sys.stderr)
     else:
         print_figures(evaluation.figures)
-        print(printable(evaluation.signature))
+        for line in (*evaluation.notes, evaluation.signature):
+            print(printable(line, _NOTE_CHARACTERS))
 
 
 def _download(options: argparse.Namespace) -> None:

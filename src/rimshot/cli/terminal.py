@@ -14,7 +14,7 @@ Item = TypeVar("Item")
 
 _ROWS_PER_UPDATE = 64
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-_STYLES = {"red": "1;31", "green": "32", "yellow": "33", "magenta": "1;35", "dim": "2"}
+_STYLES = {"red": "1;31", "green": "32", "yellow": "33", "magenta": "1;35", "dim": "2", "marked": "1;4;35"}
 
 
 def printable(text: str, longest: int | None = None) -> str:
@@ -61,7 +61,7 @@ def progress_bar() -> Iterator[Callable[[str, float], None]]:
 
 
 def print_figures(figures: Iterable["Figure"]) -> None:
-    """Print each table of figures. A table whose name ends in (%) holds shares."""
+    """Print each table of figures. A table whose name ends in (%) holds shares, and one in (rows) counts."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -76,9 +76,9 @@ def print_figures(figures: Iterable["Figure"]) -> None:
         table = Table("", *columns, "n", title=name, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD)
         for label, row in rows.items():
             cells = {
-                column: "{1:.{0}f} ({2:.{0}f} to {3:.{0}f})".format(
-                    digits, *(scale * x for x in (f.value, f.low, f.high))
-                )
+                column: f"{f.value:,.0f}"
+                if name.endswith("(rows)")
+                else "{1:.{0}f} ({2:.{0}f} to {3:.{0}f})".format(digits, *(scale * x for x in (f.value, f.low, f.high)))
                 for column, f in row.items()
             }
             count = next(iter(row.values())).count

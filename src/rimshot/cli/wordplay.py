@@ -2,9 +2,8 @@
 
 import argparse
 import sys
-from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from rimshot.cli.options import (
     Commands,
@@ -18,7 +17,7 @@ from rimshot.cli.options import (
 from rimshot.cli.terminal import printable, styled
 
 if TYPE_CHECKING:
-    from rimshot.tables.table import Column, Row
+    from rimshot.tables.table import Column
 
 _KNOCK_CHECK = """\
   rimshot knock check "Knock knock. Who's there? Water. Water who? Water you doing?"
@@ -74,16 +73,10 @@ def _joke_column(options: argparse.Namespace) -> "Column":
     return Column("text", (*text_column().names, "joke", "sentence"), options.text_column)
 
 
-def _over_rows(check: Callable[[str], Any], jobs: int | None, rows: Iterable["Row"]) -> Iterator[Any]:
-    from rimshot.cli.workers import in_workers
-    from rimshot.tables.table import text_of
-
-    return in_workers(check, (text_of(row[0]) for row in rows), jobs)
-
-
 def _knock_check(options: argparse.Namespace) -> None:
     from rimshot import KnockKnockCheck, check_knock_knock, split_jokes
     from rimshot.cli.rows import Job, run_job
+    from rimshot.cli.workers import over_rows
 
     def outcome(result: KnockKnockCheck) -> str:
         return "joke" if result.is_joke else "no joke"
@@ -94,13 +87,14 @@ def _knock_check(options: argparse.Namespace) -> None:
         notes = [printable(str(result.reason), 400), *[styled(printable(others), "dim")] * bool(result.readings)]
         return [f"{head} {result.score:.2f}  {cells[0]}", *notes]
 
-    judge = partial(_over_rows, partial(check_knock_knock, method=options.method, model=options.model), options.jobs)
+    judge = partial(over_rows, partial(check_knock_knock, method=options.method, model=options.model), options.jobs)
     run_job(Job([_joke_column(options)], KnockKnockCheck, judge, show, outcome, split_jokes), options)
 
 
 def _pun_check(options: argparse.Namespace) -> None:
     from rimshot import PunCheck, check_pun
     from rimshot.cli.rows import Job, run_job
+    from rimshot.cli.workers import over_rows
 
     def outcome(result: PunCheck) -> str:
         return "pun" if result.is_pun else "no pun"
@@ -115,7 +109,7 @@ def _pun_check(options: argparse.Namespace) -> None:
             lines.append(printable(f'"{result.word}" has two meanings: {" and ".join(result.readings)}.'))
         return lines
 
-    judge = partial(_over_rows, partial(check_pun, model=options.model), options.jobs)
+    judge = partial(over_rows, partial(check_pun, model=options.model), options.jobs)
     run_job(Job([_joke_column(options)], PunCheck, judge, show, outcome), options)
 
 

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import TypeVar
 
 from rimshot.system import core_count
+from rimshot.tables.table import Row, text_of
 
 Result = TypeVar("Result")
 
@@ -18,9 +19,9 @@ _TASK = 25
 _TASKS_PER_CORE = 16
 
 
-def in_workers(work: Callable[[str], Result], texts: Iterable[str], jobs: int | None) -> Iterator[Result]:
-    """Yield `work` of each text, in order. Workers are spawned, so `work` must be importable."""
-    cores, remaining = core_count(jobs), iter(texts)
+def over_rows(work: Callable[[str], Result], jobs: int | None, rows: Iterable[Row]) -> Iterator[Result]:
+    """Yield `work` of the text in each row, in order. Workers are spawned, so `work` must be importable."""
+    cores, remaining = core_count(jobs), (text_of(row[0]) for row in rows)
     yield from map(work, islice(remaining, _DONE_HERE if cores > 1 else None))
     if not (batch := list(islice(remaining, cores * _TASK * _TASKS_PER_CORE))):
         return

@@ -74,7 +74,10 @@ def _numbers(values: list[float], count: int) -> list[float]:
     return numbers
 
 
+def weighed(weights: list[float], *logits: Floats) -> Floats:
+    """Return the logit of a joke where half of all texts are jokes."""
+    return sum((weight * logit for weight, logit in zip(weights, logits, strict=False)), np.array(weights[-1]))
+
+
 def calibrated(weights: list[float], *logits: Floats) -> Floats:
-    """Return the probability of a joke where half of all texts are jokes."""
-    total = sum((weight * logit for weight, logit in zip(weights, logits, strict=False)), np.array(weights[-1]))
-    return sigmoid(total).round(DIGITS)
+    return sigmoid(weighed(weights, *logits)).round(DIGITS)

@@ -1,119 +1,170 @@
 """`detect`: from texts to verdicts."""
 
-import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice, repeat
-from typing import Literal, overload
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypedDict, Unpack, overload
 
 import numpy as np
 
-from rimshot.detection.cuts import DIGITS, Cuts, Thresholds
-from rimshot.detection.stages import Stages
+from rimshot.detection.cuts import DIGITS, checked_rate
+from rimshot.detection.explain import carrying_words, reasons_for
+from rimshot.detection.head import Floats
+from rimshot.detection.judge import NOT_ENGLISH, Judge, Passages, Verdict, Verdicts
 from rimshot.errors import RimshotError
-from rimshot.inputs import column_of, fault_in
-from rimshot.language.words import passages, words_of
-from rimshot.models.folder import Model, load_model
+from rimshot.inputs import fault_in, paired
+from rimshot.language.words import words_of
+from rimshot.models.folder import load_model, task_of
 from rimshot.system import core_count
 from rimshot.tables.table import text_of
 
-PASSAGE_WORDS = 64
-NOT_ENGLISH = "not readable as English"
-MAY_BE_DANGER = "may report a danger"
+PathLike = str | os.PathLike[str]
+
+BEST_RATING = 5.0
 
 _BATCH_ROWS = 4096
 _BATCH_CHARACTERS = 600_000
 _TITLE_CHARACTERS = 500
-
-Verdict = Literal["joke", "unsure", "serious"]
+# People rated the humor only of jokes, so below this score a rating fades toward 0.
+_PLAINLY_SERIOUS = 0.04
 
 
 @dataclass(frozen=True, slots=True)
 class Detection:
     """Whether a text is a joke. One that cannot be judged has an `error`, and None for its results.
 
-    `score` is the probability of a joke where half of all texts are jokes. `incongruity` is how poorly the
-    text suits the title, and `subjectivity` how much more it sounds like a review than a seller's
-    description. `reasons` says why a verdict was held at `unsure` whatever the score.
+    `score` is the probability of a joke where half of all texts are jokes. `incongruity` is how poorly the text suits
+    the title, and `subjectivity` how much more it sounds like a review than a seller's description. The ratings are
+    those that people would give, from 0 to 5. `reasons` says why a verdict was held at `unsure`; `explain` adds the
+    evidence for a joke, and `highlights`. In a long text, `passage` is the likeliest joke, from `passage_start` on.
     """
 
     verdict: Verdict | None
     score: float | None
     incongruity: float | None
     subjectivity: float | None
+    humor_rating: float | None
+    offense_rating: float | None
     reasons: tuple[str, ...]
+    highlights: tuple[str, ...]
+    passage: str | None
+    passage_start: int | None
     model: str
     error: str | None = None
 
 
 class Detector:
-    """A loaded model. Threads may share it."""
+    """The `questions` model for texts with a title, and the `text` model for the rest. Threads may share it."""
 
-    def __init__(self, model: Model) -> None:
-        self.name = str(model.card["name"])
-        self.thresholds = Thresholds.of(model.card)
-        self.stages = Stages(model)
+    def __init__(self, chosen: dict[str, Judge]) -> None:
+        self._chosen = chosen
+
+    @cached_property
+    def questions(self) -> Judge:
+        return self._chosen.get("questions") or load_judge("questions")
+
+    @cached_property
+    def text(self) -> Judge:
+        return self._chosen.get("text") or load_judge("text")
+
+    @cached_property
+    def untitled(self) -> Judge:
+        """A user who trained on questions without titles means that model for them."""
+        own = self._chosen.get("questions")
+        return own if own and own.needs_no_title and "text" not in self._chosen else self.text
 
     def stream(
         self,
         pairs: Iterable[Sequence[object]],
         *,
         fast: bool = False,
+        explain: bool = False,
         false_alarms: float | None = None,
         jobs: int | None = None,
     ) -> Iterator[Detection]:
         """Judge (text, title) pairs in order, holding only a batch of them at a time."""
-        cuts, jobs = self.thresholds.cuts(fast=fast, false_alarms=false_alarms), core_count(jobs)
-        return (result for batch in _batches(pairs) for result in self._judge(batch, cuts, fast, jobs))
+        run = _Run(self, fast, explain, None if false_alarms is None else checked_rate(false_alarms), core_count(jobs))
+        return (result for batch in _batches(pairs) for result in run.judge(batch))
 
-    def _judge(self, batch: list[tuple[str, str]], cuts: Cuts, fast: bool, jobs: int) -> Iterator[Detection]:
-        title_words = {title: words_of(title[:_TITLE_CHARACTERS]) for title in {title for _, title in batch}}
+
+@dataclass(frozen=True, slots=True)
+class _Run:
+    detector: Detector
+    fast: bool
+    explain: bool
+    false_alarms: float | None
+    jobs: int
+
+    def judge(self, batch: list[tuple[str, str]]) -> Iterator[Detection]:
+        title_words = {title: _title_words(title) for title in {title for _, title in batch}}
         errors = [fault_in(text) for text, _ in batch]
-        texts: list[Sequence[str]] = []
-        titles: list[Sequence[str]] = []
-        starts = []
+        sides: tuple[list[tuple[str, list[str]]], ...] = ([], [])
         for (text, title), error in zip(batch, errors, strict=True):
             if error is None:
-                starts.append(len(texts))
-                for passage in passages(words_of(text), PASSAGE_WORDS):
-                    texts.append(passage or [""])
-                    titles.append(title_words[title])
-        judged = self._verdicts(texts, titles, starts, cuts, fast, jobs)
-        for error in errors:
-            yield next(judged) if error is None else Detection(None, None, None, None, (), self.name, error)
+                sides[bool(title_words[title])].append((text, title_words[title]))
+        judged = [self._results(rows, is_titled=bool(side)) for side, rows in enumerate(sides)]
+        for (_, title), error in zip(batch, errors, strict=True):
+            is_titled = bool(title_words[title])
+            if error is None:
+                yield next(judged[is_titled])
+            else:
+                yield Detection(
+                    None, None, None, None, None, None, (), (), None, None, self._judge(is_titled).name, error
+                )
 
-    def _verdicts(
-        self,
-        texts: list[Sequence[str]],
-        titles: list[Sequence[str]],
-        starts: list[int],
-        cuts: Cuts,
-        fast: bool,
-        jobs: int,
-    ) -> Iterator[Detection]:
-        """A text is as much a joke as its likeliest passage. `starts` gives each text's first passage."""
-        scores = self.stages.score(texts, titles, self.thresholds, fast=fast, jobs=jobs)
-        reading = scores.reading
-        owner = np.repeat(np.arange(len(starts)), np.diff([*starts, len(texts)]))
-        is_english = reading.english > 0
-        best = np.lexsort((-np.where(is_english, scores.joke, 0.5), owner))[starts]
-        columns = (
-            is_english[best],
-            scores.joke[best],
-            np.maximum.reduceat(scores.danger, starts) > self.thresholds.danger_above,
-            reading.incongruity[best].round(DIGITS),
-            reading.subjectivity[best].round(DIGITS),
+    def _judge(self, is_titled: bool) -> Judge:
+        return self.detector.questions if is_titled else self.detector.untitled
+
+    def _results(self, rows: list[tuple[str, list[str]]], *, is_titled: bool) -> Iterator[Detection]:
+        judge, (texts, titles) = self._judge(is_titled), zip(*rows, strict=True)
+        passages, cuts = Passages(texts, titles), judge.thresholds.cuts(fast=self.fast, false_alarms=self.false_alarms)
+        found = judge.verdicts(passages, cuts, fast=self.fast, jobs=self.jobs)
+        reading = found.scores.reading
+        modules = (measure[found.best].round(DIGITS) for measure in (reading.incongruity, reading.subjectivity))
+        numbers = map(_with_nulls, (found.score, *modules, *self._ratings(judge, passages, found)))
+        places = zip(texts, titles, found.best.tolist(), strict=True)
+        for (text, title, best), verdict, held, *values in zip(
+            places, found.verdict, found.held, *numbers, strict=True
+        ):
+            start, end = passages.spans.get(best, (None, None))
+            passage = None if start is None else text[start:end]
+            result = Detection(verdict, *values, held, (), passage, start, judge.name)  # type: ignore[call-arg,arg-type]
+            is_explained = self.explain and verdict != "serious" and NOT_ENGLISH not in held
+            yield self._explained(result, judge, passage or text, title) if is_explained else result
+
+    def _ratings(self, judge: Judge, passages: Passages, found: Verdicts) -> tuple[Floats, Floats]:
+        """Return the humor of each text's likeliest joke, and the offense of its worst passage."""
+        rated = found.scores
+        if judge.task != "text":
+            rated = self.detector.text.scores(
+                passages.words, passages.titles, fast=self.fast, jobs=self.jobs, rating_only=True
+            )
+        humor = rated.ratings[found.best, 0] * np.minimum(found.score / _PLAINLY_SERIOUS, 1)
+        ratings = (
+            np.array([humor, np.maximum.reduceat(rated.ratings[:, 1], passages.starts)]).clip(0, BEST_RATING).round(2)
         )
-        for readable, score, alarming, incongruity, subjectivity in zip(*(c.tolist() for c in columns), strict=True):
-            verdict: Verdict = "joke" if score > cuts.joke else "unsure" if score > cuts.unsure else "serious"
-            reasons: tuple[str, ...] = ()
-            if not readable:
-                verdict, score, reasons = "unsure", 0.5, (NOT_ENGLISH,)
-            elif alarming and verdict == "joke":
-                verdict, reasons = "unsure", (MAY_BE_DANGER,)
-            incongruity = None if math.isnan(incongruity) else incongruity
-            yield Detection(verdict, score, incongruity, subjectivity, reasons, self.name)
+        ratings[:, [NOT_ENGLISH in held for held in found.held]] = np.nan
+        return ratings[0], ratings[1]
+
+    def _explained(self, result: Detection, judge: Judge, passage: str, title: Sequence[str]) -> Detection:
+        highlights = carrying_words(judge, passage, title, fast=self.fast, jobs=self.jobs)
+        reasons = reasons_for(passage, highlights, result.incongruity, result.subjectivity or 0, fast=self.fast)
+        return replace(result, reasons=(*result.reasons, *reasons), highlights=highlights)
+
+
+def _with_nulls(numbers: Floats) -> list[Any]:
+    cells = numbers.astype(object)
+    cells[np.isnan(numbers)] = None
+    return list(cells)
+
+
+def _title_words(title: str) -> list[str]:
+    """A product's code is no title."""
+    words = words_of(title[:_TITLE_CHARACTERS])
+    return words if any(map(str.isalpha, words)) else []
 
 
 def _batches(pairs: Iterable[Sequence[object]]) -> Iterator[list[tuple[str, str]]]:
@@ -130,62 +181,62 @@ def _batches(pairs: Iterable[Sequence[object]]) -> Iterator[list[tuple[str, str]
         yield batch
 
 
-def load_detector(model: str | os.PathLike[str] | None = None) -> Detector:
-    return load_model(Detector, "questions", model)
+def load_judge(task: str, model: PathLike | None = None) -> Judge:
+    return load_model(Judge, task, model)
+
+
+def load_detector(*models: PathLike | None) -> Detector:
+    """Each folder replaces the shipped model that its card names."""
+    chosen: dict[str, Judge] = {}
+    for folder in filter(None, models):
+        if (task := task_of(Path(folder))) not in ("questions", "text"):
+            raise RimshotError(f"The model in {folder} is for {task}. This needs one for questions or text.")
+        if task in chosen:
+            raise RimshotError(f"Got two models for {task}. Give at most one for questions and one for text.")
+        chosen[task] = load_judge(task, folder)
+    return Detector(chosen)
+
+
+class DetectOptions(TypedDict, total=False):
+    fast: bool
+    explain: bool
+    false_alarms: float | None
+    model: PathLike | Sequence[PathLike] | None
+    jobs: int | None
 
 
 @overload
-def detect(  # type: ignore[overload-overlap]
-    text: str,
-    about: str | None = None,
-    *,
-    fast: bool = False,
-    false_alarms: float | None = None,
-    model: str | os.PathLike[str] | None = None,
-    jobs: int | None = None,
-) -> Detection: ...
+def detect(text: str, about: str | None = None, **options: Unpack[DetectOptions]) -> Detection: ...  # type: ignore[overload-overlap]
 
 
 @overload
 def detect(
-    text: Iterable[str | None],
-    about: str | Iterable[str | None] | None = None,
-    *,
-    fast: bool = False,
-    false_alarms: float | None = None,
-    model: str | os.PathLike[str] | None = None,
-    jobs: int | None = None,
+    text: Iterable[str | None], about: str | Iterable[str | None] | None = None, **options: Unpack[DetectOptions]
 ) -> list[Detection]: ...
 
 
-def detect(
+def detect(  # type: ignore[misc]
     text: str | Iterable[str | None],
     about: str | Iterable[str | None] | None = None,
     *,
     fast: bool = False,
+    explain: bool = False,
     false_alarms: float | None = None,
-    model: str | os.PathLike[str] | None = None,
+    model: PathLike | Sequence[PathLike] | None = None,
     jobs: int | None = None,
 ) -> Detection | list[Detection]:
     """Tell whether a text, or each of several, is a joke.
 
-    `about` is the product's title: one for all texts, or one for each. `fast` uses the first stage alone,
-    which needs no download. `false_alarms` is the share of ordinary questions that may be called `joke`.
-    `model` names a folder made by `train`, and `jobs` limits the cores used.
+    `about` is the title of the product that a question is about: one for all texts, or one for each. `fast` uses the
+    first stage alone, which needs no download. `explain` gives the evidence for a joke. `false_alarms` is the share of
+    ordinary texts that may be called `joke`. `model` names folders made by `train`, and `jobs` limits the cores used.
 
     >>> detect("Will this help me find the meaning of life?", about="Smart speaker").verdict
     'joke'
-    >>> [result.verdict for result in detect(["Is it dishwasher safe?", ""], about="Glass teapot")]
+    >>> [result.verdict for result in detect(["My card has not arrived yet.", ""])]
     ['serious', None]
     """
-    texts = column_of(text, "text")
-    titles = (
-        repeat(about, len(texts))
-        if isinstance(about, str) or not isinstance(about, Iterable)
-        else column_of(about, "about")
-    )
-    if isinstance(titles, list) and len(titles) != len(texts):
-        raise RimshotError(f"Got {len(texts)} texts and {len(titles)} titles. Give one title, or one for each.")
-    pairs = zip(texts, titles, strict=True)
-    results = list(load_detector(model).stream(pairs, fast=fast, false_alarms=false_alarms, jobs=jobs))
+    detector = load_detector(*(model if isinstance(model, list | tuple) else [model]))  # type: ignore[list-item]
+    pairs = paired(text, about, ("texts", "titles"))
+    results = list(detector.stream(pairs, fast=fast, explain=explain, false_alarms=false_alarms, jobs=jobs))
     return results[0] if isinstance(text, str) else results

@@ -1,12 +1,14 @@
-"""`evaluate questions`: a model's figures, and the paper's experiment."""
+"""`evaluate questions` and `evaluate text`: a model's figures on the public sets or on a user's table."""
 
 import os
 
 from rimshot.corpora.files import data_folder
 from rimshot.corpora.splits import Part
-from rimshot.detection.detector import load_detector
+from rimshot.detection.detector import load_judge
+from rimshot.detection.figures_of_questions import question_figures
+from rimshot.detection.figures_of_text import text_figures
 from rimshot.detection.labelled import read_labelled
-from rimshot.detection.measure import labelled_figures, model_figures
+from rimshot.detection.measure import own_table_findings
 from rimshot.errors import RimshotError
 from rimshot.stats import Evaluation
 from rimshot.tables.read import Layout
@@ -15,26 +17,36 @@ PathLike = str | os.PathLike[str]
 
 
 def evaluate(
+    task: str,
     *,
     data: PathLike | None = None,
     table: PathLike | None = None,
     model: PathLike | None = None,
     part: Part = "test",
     quick: bool = False,
+    joke_share: float | None = None,
     **layout: str | None,
 ) -> Evaluation:
-    """Measure a model on a labelled table, or on the public data with (unless `quick`) the experiment."""
-    detector = load_detector(model)
+    """Unless `quick`, the public sets also get the experiment that trains further models.
+
+    `joke_share` is the share of jokes in a user's real traffic, where it is not their table's.
+    """
+    judge = load_judge(task, model)
+    if joke_share is not None and not (0 < joke_share < 1 and table is not None):
+        raise RimshotError("The share of jokes lies between 0 and 1, such as 0.02, and goes with a table (-i FILE).")
     if table is not None:
-        if not (questions := read_labelled(table, Layout(**layout))):
+        if not (samples := read_labelled(table, Layout(**layout), task)):
             raise RimshotError(f"{table} has no row with both a text and a label. Label some rows.")
-        return Evaluation.of("questions", detector.name, labelled_figures(detector, questions, "Your table (%)"))
-    if part not in ("dev", "test"):
-        raise RimshotError(f"The part to measure is dev or test, not {part}.")
+        figures, worst_errors = own_table_findings(judge, samples, joke_share)
+        return Evaluation.of(task, judge.name, figures, worst_errors)
     folder = data_folder(data)
-    figures = list(model_figures(detector, folder, part))
-    if not quick:
+    figures = list((text_figures if task == "text" else question_figures)(judge, folder, part))
+    if not quick and task == "text":
+        from rimshot.detection.training.transfer import transfer_figures
+
+        figures += transfer_figures(folder, part)
+    elif not quick:
         from rimshot.detection.training.experiment import experiment_figures
 
-        figures += experiment_figures(detector.stages.modules, folder, part)
-    return Evaluation.of("questions", detector.name, figures, part=part)
+        figures += experiment_figures(judge.stages.modules, folder, part)
+    return Evaluation.of(task, judge.name, figures, part=part)

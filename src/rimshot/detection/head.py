@@ -9,6 +9,9 @@ from rimshot.models.folder import Weights
 
 Floats = NDArray[np.float64]
 
+JOKE, DANGER, HUMOR, OFFENSE = range(4)
+"""A stage's outputs: two logits and, in a `text` model, two ratings."""
+
 
 def head_logits(weights: Weights, name: str, representation: NDArray[Any], scores: NDArray[Any]) -> Floats:
     """Apply one hidden layer, with two `scores` given to the output as well.

@@ -3,7 +3,7 @@
 import os
 import re
 
-from rimshot.corpora.questions import Question
+from rimshot.corpora.samples import Sample
 from rimshot.errors import RimshotError
 from rimshot.language.words import words_of
 from rimshot.tables.read import Layout, read_cells
@@ -14,10 +14,11 @@ _SERIOUS = {"0", "0.0", "0,0", "false", "no", "n", "serious", "non-humorous"}
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
 
-def read_labelled(path: str | os.PathLike[str], layout: Layout) -> list[Question]:
-    """Return the rows that have a text and a label."""
+def read_labelled(path: str | os.PathLike[str], layout: Layout, task: str = "questions") -> list[Sample]:
+    """Return the rows that have a text and a label. A `text` model reads no titles."""
     label = Column("label", ("label", "is_joke", "joke", "humor", "is_humor", "humorous"), layout.label_column)
-    columns = [text_column(layout.text_column), about_column(layout.about_column), label]
+    about = about_column(layout.about_column) if task == "questions" else Column("about", (), required=False)
+    columns = [text_column(layout.text_column), about, label]
     questions = []
     for number, cells in enumerate(read_cells(path, columns, layout), 1):
         answer = cells[2].strip().casefold()
@@ -27,11 +28,11 @@ def read_labelled(path: str | os.PathLike[str], layout: Layout) -> list[Question
                 "Use 1 and 0, true and false, yes and no, or joke and serious; leave it empty to skip the row."
             )
         if answer and words_of(cells[0]):
-            questions.append(Question(cells[0], cells[1], answer in _JOKE))
+            questions.append(Sample(cells[0], cells[1], answer in _JOKE))
     return questions
 
 
-def read_catalogue(path: str | os.PathLike[str]) -> list[Question]:
+def read_catalogue(path: str | os.PathLike[str]) -> list[Sample]:
     """Return unlabelled questions with their titles, and the sentences of reviews and descriptions."""
     columns = [
         Column("about", about_column().names),
@@ -41,9 +42,9 @@ def read_catalogue(path: str | os.PathLike[str]) -> list[Question]:
     ]
     entries = []
     for about, question, review, description in read_cells(path, columns, Layout()):
-        entries.append(Question(question, about))
+        entries.append(Sample(question, about))
         for kind, text in (("review", review), ("description", description)):
-            entries += [Question(sentence, kind=kind) for sentence in _SENTENCE_END.split(text)]
+            entries += [Sample(sentence, kind=kind) for sentence in _SENTENCE_END.split(text)]
     entries = [entry for entry in entries if words_of(entry.text)]
     if not any(entry.about for entry in entries) and len({entry.kind for entry in entries} - {""}) < 2:
         raise RimshotError(

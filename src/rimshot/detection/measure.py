@@ -1,93 +1,85 @@
-"""Measuring a detector as users run it."""
+"""Measuring a model as users run it, on any labelled samples."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
-from random import Random
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rimshot.corpora import questions as corpus
-from rimshot.corpora.questions import Question
-from rimshot.corpora.splits import Part
+from rimshot.corpora.samples import Sample
 from rimshot.detection.detector import Detection, Detector
-from rimshot.stats import Figure, auc, bootstrap, share
+from rimshot.detection.judge import Judge
+from rimshot.stats import Estimate, Figure, auc, balanced_accuracy, bootstrap, share
 
-_MODES = {"default": False, "--fast": True}
+MODES = {"default": False, "--fast": True}
+
+_WORST = 5
 
 
-def _judge(detector: Detector, questions: Sequence[Question], fast: bool) -> list[Detection]:
-    return list(detector.stream(((question.text, question.about) for question in questions), fast=fast))
+def judged(judge: Judge, samples: Sequence[Sample], *, fast: bool = False, explain: bool = False) -> list[Detection]:
+    """Return one model's results, whether or not the samples have titles."""
+    detector = Detector({judge.task: judge})
+    detector.questions = detector.untitled = judge
+    return list(detector.stream(((sample.text, sample.about) for sample in samples), fast=fast, explain=explain))
 
 
-def _field(results: Sequence[Detection], name: str) -> NDArray[np.float64]:
+def field(results: Sequence[Detection], name: str) -> NDArray[np.float64]:
     """A missing score favours neither side."""
     values = np.array([getattr(result, name) for result in results], float)
     return np.where(np.isnan(values), 0.5, values)
 
 
-def _got(verdict: str, results: Sequence[Detection]) -> NDArray[np.bool_]:
+def got(verdict: str, results: Sequence[Detection]) -> NDArray[np.bool_]:
     return np.array([result.verdict == verdict for result in results])
 
 
-def labelled_figures(detector: Detector, questions: Sequence[Question], table: str) -> Iterator[Figure]:
+def jokes_in(samples: Sequence[Sample]) -> NDArray[np.bool_]:
+    return np.array([sample.is_joke for sample in samples])
+
+
+def labelled_figures(judge: Judge, samples: Sequence[Sample], table: str) -> Iterator[Figure]:
     """Yield accuracy, and the verdicts on each class."""
-    is_joke = np.array([question.is_joke for question in questions])
-    for mode, fast in _MODES.items():
-        results = _judge(detector, questions, fast)
-        yield Figure.of(table, "Accuracy at 0.5", mode, share((_field(results, "score") > 0.5) == is_joke))
+    is_joke = jokes_in(samples)
+    for mode, fast in MODES.items():
+        results = judged(judge, samples, fast=fast)
+        scores = field(results, "score")
+        yield Figure.of(table, "Accuracy at 0.5", mode, share((scores > 0.5) == is_joke))
+        if min(is_joke.sum(), (~is_joke).sum()) >= 10:
+            yield Figure.of(
+                table, "Balanced accuracy at 0.5", mode, bootstrap(balanced_accuracy, scores > 0.5, is_joke)
+            )
+            yield Figure.of(table, "AUC", mode, bootstrap(auc, scores, is_joke))
         for name, rows in (("Jokes", is_joke), ("Serious", ~is_joke)):
             for verdict in ("joke", "unsure") if rows.any() else ():
-                yield Figure.of(table, f"{name} called {verdict}", mode, share(_got(verdict, results)[rows]))
+                yield Figure.of(table, f"{name} called {verdict}", mode, share(got(verdict, results)[rows]))
 
 
-def model_figures(detector: Detector, data: Path, part: Part) -> Iterator[Figure]:
-    """Yield every figure of a `questions` model on the dev or test part."""
-    unbiased = corpus.paper_questions(data, part)
-    yield from labelled_figures(detector, unbiased, "The paper's unbiased set (%)")
-    yield from _ordinary_figures(detector, data, part)
-    yield from _written_figures(detector, part)
-    yield from _module_figures(detector, unbiased, corpus.reviews_and_descriptions(data, part))
+def own_table_findings(
+    judge: Judge, samples: Sequence[Sample], joke_share: float | None
+) -> tuple[list[Figure], list[str]]:
+    """Return figures with a confusion matrix and precision, and the worst errors in words."""
+    results, is_joke = judged(judge, samples), jokes_in(samples)
+    figures = list(labelled_figures(judge, samples, "Your table (%)"))
+    for name, rows in (("Labelled joke", is_joke), ("Labelled serious", ~is_joke)):
+        for verdict in ("joke", "unsure", "serious"):
+            count = int(got(verdict, results)[rows].sum())
+            figures.append(
+                Figure.of("Confusion matrix (rows)", name, verdict, Estimate(count, count, count, int(rows.sum())))
+            )
+    if (flagged := got("joke", results)).any():
+        table, own = "Precision of the verdict joke (%)", f"At your table's share of jokes, {is_joke.mean():.1%}"
+        figures.append(Figure.of(table, own, "default", share(is_joke[flagged])))
+        if joke_share is not None and 0 < is_joke.mean() < 1:
+            precision = _precision_at(joke_share, share(flagged[is_joke]), share(flagged[~is_joke]))
+            figures.append(Figure.of(table, f"Where {joke_share:.1%} of texts are jokes", "default", precision))
+    scores, notes = field(results, "score"), []
+    for name, misses in (("serious", np.where(is_joke, 0, scores)), ("joke", np.where(is_joke, 1 - scores, 0))):
+        worst = (at for at in np.argsort(-misses, kind="stable")[:_WORST].tolist() if misses[at] > 0.5)
+        notes += [f"Labelled {name}, but scores {scores[at]:.2f}: {samples[at].text}" for at in worst]
+    return figures, notes
 
 
-def _ordinary_figures(detector: Detector, data: Path, part: Part) -> Iterator[Figure]:
-    sets = {
-        "The biased set's serious": corpus.ordinary_questions(data, part),
-        "Appliances, no titles": corpus.appliance_questions(data, part),
-    }
-    for mode, fast in _MODES.items():
-        for name, questions in sets.items():
-            results = _judge(detector, questions, fast)
-            for verdict in ("joke", "unsure"):
-                yield Figure.of("Ordinary questions (%)", f"{name}: {verdict}", mode, share(_got(verdict, results)))
-
-
-def _written_figures(detector: Detector, part: Part) -> Iterator[Figure]:
-    table = "Held-out written questions, model-labelled (%)"
-    hard = corpus.hard_questions(part)
-    is_danger = np.array([question.kind == "danger" for question in hard])
-    for mode, fast in _MODES.items():
-        mocked = _got("joke", _judge(detector, hard, fast))
-        sensible, absurd = (_judge(detector, side, fast) for side in corpus.title_pairs(part))
-        crosses = (_field(sensible, "score") < 0.5) & (_field(absurd, "score") > 0.5)
-        yield Figure.of(table, "Hard serious called joke", mode, share(mocked))
-        yield Figure.of(table, "Reports of danger called joke", mode, share(mocked[is_danger]))
-        yield Figure.of(table, "Absurd title takes the score over 0.5", mode, share(crosses))
-        yield Figure.of(table, "Sensible title called joke", mode, share(_got("joke", sensible)))
-
-
-def _module_figures(detector: Detector, unbiased: list[Question], sentences: list[Question]) -> Iterator[Figure]:
-    def figure(row: str, field: str, questions: list[Question], is_positive: list[bool]) -> Figure:
-        scores = _field(_judge(detector, questions, fast=True), field)
-        return Figure.of("The modules (%)", row, "AUC", bootstrap(auc, scores, is_positive))
-
-    random = Random(0)
-    for name, is_joke in (("serious questions", False), ("jokes", True)):
-        own = [question for question in unbiased if question.is_joke == is_joke]
-        swapped = [Question(q.text, random.choice([o.about for o in own if o.about != q.about])) for q in own]
-        is_swapped = [False] * len(own) + [True] * len(swapped)
-        yield figure(f"Incongruity: swapped or own title, {name}", "incongruity", own + swapped, is_swapped)
-    toys = [sentence for sentence in sentences if sentence.department.startswith("toys")]
-    for name, subset in (("all", sentences), ("same products", toys)):
-        is_review = [sentence.kind == "review" for sentence in subset]
-        yield figure(f"Subjectivity: review or description, {name}", "subjectivity", subset, is_review)
+def _precision_at(jokes: float, recall: Estimate, false_alarms: Estimate) -> Estimate:
+    """The bounds join those of the two rates, so they are wide where few false alarms were seen."""
+    rates = (recall.value, false_alarms.value), (recall.low, false_alarms.high), (recall.high, false_alarms.low)
+    value, low, high = (jokes * hit / max(jokes * hit + (1 - jokes) * miss, 1e-12) for hit, miss in rates)
+    return Estimate(value, low, high, recall.count + false_alarms.count)

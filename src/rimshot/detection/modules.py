@@ -23,33 +23,39 @@ class Reading:
     incongruity: Floats
     subjectivity: Floats
     english: Floats
+    is_heard: bool
 
     def scores(self) -> Floats:
         """Return the two scores as a classifier takes them: centred, and zero where there is none."""
-        return np.nan_to_num(4 * np.column_stack([self.incongruity, self.subjectivity]) - 2)
+        return self.is_heard * np.nan_to_num(4 * np.column_stack([self.incongruity, self.subjectivity]) - 2)
 
 
 class Modules:
+    """A model that reads no titles has no incongruity module, and only reports its subjectivity."""
+
     def __init__(self, weights: Weights) -> None:
         self._weights = weights
         self.vocabulary = Vocabulary(unpack_words(weights["vocabulary"]))
+        self.reads_titles = "topic" in weights
 
     def read(self, texts: Sequence[Sequence[str]], titles: Sequence[Sequence[str]]) -> Reading:
         """Score each text, which has a word at least, against its title, which may have none."""
         words = WordBatch(texts, self.vocabulary)
-        titles = [title[:TITLE_WORDS] or RESERVED[:1] for title in titles]
-        in_title = np.fromiter(
-            (word in title for text, title in zip(texts, map(set, titles), strict=True) for word in text),
-            bool,
-        )
+        incongruity, in_title = np.full(len(texts), np.nan), np.zeros(len(words.places), bool)
+        if self.reads_titles:
+            titles = [title[:TITLE_WORDS] or RESERVED[:1] for title in titles]
+            pairs = zip(texts, map(set, titles), strict=True)
+            in_title = np.fromiter((word in title for text, title in pairs for word in text), bool)
+            incongruity = self._incongruity(words, WordBatch(titles, self.vocabulary), in_title)
         tone = words.total(table_rows(self._weights, "tone", words.numbers)[words.places, 0])
         evidence = np.fromiter(map(self.vocabulary.evidence, words.distinct, words.numbers.tolist()), float)
         return Reading(
             words,
-            self._incongruity(words, WordBatch(titles, self.vocabulary), in_title),
+            incongruity,
             sigmoid(tone / np.sqrt(words.lengths) + self._weights["tone.bias"]),
             # A brand or model name is no sign of another language.
             words.total(np.where(in_title, evidence.clip(0)[words.places], evidence[words.places])),
+            is_heard=self.reads_titles,
         )
 
     def _incongruity(self, words: WordBatch, titles: WordBatch, in_title: NDArray[np.bool_]) -> Floats:

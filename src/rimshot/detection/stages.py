@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rimshot.detection.cuts import Thresholds, calibrated
+from rimshot.detection.cuts import Thresholds, weighed
 from rimshot.detection.first_stage import first_stage_logits
-from rimshot.detection.head import Floats, head_logits
+from rimshot.detection.head import DANGER, HUMOR, JOKE, Floats, head_logits
 from rimshot.detection.modules import TITLE_WORDS, Modules, Reading
 from rimshot.models.folder import Model
 from rimshot.models.linear import sigmoid
@@ -15,12 +15,19 @@ from rimshot.models.on_demand import EncoderOnDemand
 
 Words = Sequence[Sequence[str]]
 
+# The first stage's offense rating above which the second is asked too.
+_MAY_OFFEND = 0.6
+_FIRST_STAGE_SHARE_OF_RATINGS = 0.25
+
 
 @dataclass(frozen=True, slots=True)
 class Scores:
+    """`logit` is calibrated. `ratings` has a column for humor and one for offense, in a `text` model."""
+
     reading: Reading
-    joke: Floats
+    logit: Floats
     danger: Floats
+    ratings: Floats
 
 
 class Stages(EncoderOnDemand):
@@ -30,12 +37,12 @@ class Stages(EncoderOnDemand):
         self._first_stage, self._head = model.parts["first_stage"], model.parts["head"]
 
     def first(self, texts: Words, titles: Words) -> tuple[Reading, Floats]:
-        """Return the modules' reading, and the first stage's logits of joke and danger."""
+        """Return the modules' reading, and the first stage's outputs."""
         reading = self.modules.read(texts, titles)
         return reading, first_stage_logits(self._first_stage, reading)
 
     def second(self, texts: Words, titles: Words, reading: Reading, rows: list[int], jobs: int | None) -> Floats:
-        """Return the encoder's logits of joke and danger for `rows`."""
+        """Return the encoder's outputs for `rows`."""
         has_title = ~np.isnan(reading.incongruity)
         pairs = [(" ".join(texts[row]), " ".join(titles[row][:TITLE_WORDS]) if has_title[row] else "") for row in rows]
         place_of = {pair: place for place, pair in enumerate(dict.fromkeys(pairs))}
@@ -43,12 +50,17 @@ class Stages(EncoderOnDemand):
         return head_logits(self._head, "head", pooled, reading.scores()[rows])
 
     def score(self, texts: Words, titles: Words, thresholds: Thresholds, *, fast: bool, jobs: int | None) -> Scores:
-        """Let the first stage settle what is plainly serious, and both together judge the rest."""
+        """Let the first stage settle what is plainly serious and harmless, and both together judge the rest."""
         reading, first = self.first(texts, titles)
-        joke, danger = calibrated(thresholds.first_stage, first[:, 0]), sigmoid(first[:, 1])
-        rows = np.flatnonzero((joke >= thresholds.settle_below) & (reading.english > 0)).tolist()
-        if rows and not fast:
+        logit, danger, ratings = (
+            weighed(thresholds.first_stage, first[:, JOKE]),
+            sigmoid(first[:, DANGER]),
+            first[:, HUMOR:],
+        )
+        is_open = (sigmoid(logit) >= thresholds.settle_below) | (ratings[:, 1:] > _MAY_OFFEND).any(1)
+        if not fast and (rows := np.flatnonzero(is_open & (reading.english > 0)).tolist()):
             second = self.second(texts, titles, reading, rows, jobs)
-            joke[rows] = calibrated(thresholds.both_stages, first[rows, 0], second[:, 0])
-            danger[rows] = np.maximum(danger[rows], sigmoid(second[:, 1]))
-        return Scores(reading, joke, danger)
+            logit[rows] = weighed(thresholds.both_stages, first[rows, JOKE], second[:, JOKE])
+            danger[rows] = np.maximum(danger[rows], sigmoid(second[:, DANGER]))
+            ratings[rows] += (1 - _FIRST_STAGE_SHARE_OF_RATINGS) * (second[:, HUMOR:] - ratings[rows])
+        return Scores(reading, logit, danger, ratings)

@@ -1,4 +1,4 @@
-"""`train questions`: rebuild the shipped model, or fit one to a labelled table."""
+"""`train questions` and `train text`: rebuild a shipped model, or fit one to a labelled table."""
 
 import os
 from dataclasses import asdict
@@ -6,9 +6,11 @@ from pathlib import Path
 
 from rimshot.corpora.files import data_folder
 from rimshot.detection.cuts import DEFAULT_FALSE_ALARMS, checked_rate
-from rimshot.detection.detector import Detector, load_detector
+from rimshot.detection.figures_of_questions import question_figures
+from rimshot.detection.figures_of_text import text_figures
+from rimshot.detection.judge import Judge
 from rimshot.detection.labelled import read_catalogue, read_labelled
-from rimshot.detection.measure import labelled_figures, model_figures
+from rimshot.detection.measure import labelled_figures
 from rimshot.errors import RimshotError
 from rimshot.models.folder import Model, model_folder, read_model
 from rimshot.tables.read import Layout
@@ -17,6 +19,7 @@ PathLike = str | os.PathLike[str]
 
 
 def train(
+    task: str,
     *,
     data: PathLike | None = None,
     table: PathLike | None = None,
@@ -26,39 +29,39 @@ def train(
     seed: int = 0,
     **layout: str | None,
 ) -> Model:
-    """Return a trained model whose card has its figures on held-out questions."""
+    """Return a trained model whose card has its figures on held-out texts."""
     checked_rate(false_alarms)
+    if catalogue is not None and task == "text":
+        raise RimshotError("Only a questions model learns from a catalogue. Leave it out.")
     if table is None:
         if catalogue is not None or model is not None:
             raise RimshotError("--catalogue and --model go with a labelled table. Name one with -i FILE.")
-        return _rebuild(data_folder(data), seed, false_alarms)
+        return _rebuild(task, data_folder(data), seed, false_alarms)
 
-    before = load_detector(model)
-    questions = read_labelled(table, Layout(**layout))
+    start = read_model(model_folder(task, model), task)
+    samples = read_labelled(table, Layout(**layout), task)
     entries = [] if catalogue is None else read_catalogue(catalogue)
 
     from rimshot.detection.training.own import split_own, train_own
 
-    own, held_out = split_own(questions, seed)
-    trained = train_own(
-        read_model(model_folder("questions", model), "questions"),
-        own,
-        held_out,
-        entries,
-        source=f"{Path(table).name} ({len(questions)} rows)",
-        seed=seed,
-        false_alarms=false_alarms,
-    )
+    own, held_out = split_own(samples, seed)
+    source = f"{Path(table).name} ({len(samples)} rows)"
+    trained = train_own(start, own, held_out, entries, source=source, seed=seed, false_alarms=false_alarms)
     figures = [
-        *labelled_figures(before, held_out, "Held-out rows, before training (%)"),
-        *labelled_figures(Detector(trained), held_out, "Held-out rows, after training and calibrating on them (%)"),
+        *labelled_figures(Judge(start), held_out, "Held-out rows, before training (%)"),
+        *labelled_figures(Judge(trained), held_out, "Held-out rows, after training and calibrating on them (%)"),
     ]
     return Model(trained.card | {"figures": [*map(asdict, figures)]}, trained.parts)
 
 
-def _rebuild(data: Path, seed: int, false_alarms: float) -> Model:
+def _rebuild(task: str, data: Path, seed: int, false_alarms: float) -> Model:
+    from rimshot.detection.training.general import train_general
     from rimshot.detection.training.shipped import train_shipped
 
-    trained = train_shipped(data, seed=seed, false_alarms=false_alarms)
-    figures = model_figures(Detector(trained), data, "dev")
-    return Model(trained.card | {"figures_part": "dev", "figures": [*map(asdict, figures)]}, trained.parts)
+    recipe = train_general if task == "text" else train_shipped
+    return with_dev_figures(recipe(data, seed=seed, false_alarms=false_alarms), data)
+
+
+def with_dev_figures(model: Model, data: Path) -> Model:
+    figures = (text_figures if model.card["task"] == "text" else question_figures)(Judge(model), data, "dev")
+    return Model(model.card | {"figures_part": "dev", "figures": [*map(asdict, figures)]}, model.parts)

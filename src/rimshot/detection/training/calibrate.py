@@ -1,15 +1,15 @@
-"""Fitting a card's thresholds on held-out questions, through the same int8 path that users run."""
+"""Fitting a card's thresholds on held-out texts, through the same int8 path that users run."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from rimshot.corpora.questions import Question
+from rimshot.corpora.samples import Sample
 from rimshot.detection.cuts import RATES, Thresholds, calibrated
 from rimshot.detection.head import Floats
 from rimshot.detection.stages import Stages
-from rimshot.detection.training.examples import examples_of
+from rimshot.detection.training.examples import Example, examples_of
 from rimshot.detection.training.pretrain import words_in
 from rimshot.models.linear import sigmoid
 
@@ -25,9 +25,10 @@ _FEWEST_BEYOND = 4
 
 
 def fit_thresholds(
+    task: str,
     stages: Stages,
-    labelled: Sequence[Question],
-    ordinary: Sequence[Question],
+    labelled: Sequence[Sample],
+    ordinary: Sequence[Sample],
     *,
     false_alarms: float,
     earlier: Thresholds | None = None,
@@ -36,7 +37,7 @@ def fit_thresholds(
 
     Where there are too few ordinary questions to measure a rate, its cut stays at least as strict as `earlier`.
     """
-    first, second, danger = _logits(stages, labelled)
+    first, second, danger = _logits(stages, examples_of(labelled, task))
     is_joke = [question.is_joke for question in labelled]
     first_stage, both_stages = _platt(is_joke, first), _platt(is_joke, first, second)
     likely = calibrated(first_stage, first)[calibrated(both_stages, first, second) > 0.5]
@@ -44,7 +45,7 @@ def fit_thresholds(
 
     danger_above = min(float(np.quantile(danger[is_joke], 1 - _JOKES_HELD_BACK)), _HIGHEST_DANGER_CUT)
 
-    first, second, _ = _logits(stages, ordinary)
+    first, second, _ = _logits(stages, examples_of(ordinary, task))
     fast = calibrated(first_stage, first)
     scores = {
         "fast": fast,
@@ -62,9 +63,9 @@ def fit_thresholds(
     )
 
 
-def _logits(stages: Stages, questions: Sequence[Question]) -> tuple[Floats, Floats, Floats]:
+def _logits(stages: Stages, examples: Sequence[Example]) -> tuple[Floats, Floats, Floats]:
     """Return each stage's logit of a joke, and the probability of a danger."""
-    texts, titles = words_in(examples_of(questions))
+    texts, titles = words_in(examples)
     reading, first = stages.first(texts, titles)
     second = stages.second(texts, titles, reading, list(range(len(texts))), None)
     return first[:, 0], second[:, 0], sigmoid(np.maximum(first[:, 1], second[:, 1]))

@@ -5,11 +5,10 @@ from random import Random
 
 import torch
 from torch import nn
-from torch.nn.functional import binary_cross_entropy_with_logits
 
 from rimshot.detection.modules import Modules
 from rimshot.detection.training.examples import Example, targets_of
-from rimshot.detection.training.head import Head
+from rimshot.detection.training.head import Head, stage_loss
 from rimshot.detection.training.pretrain import module_scores, words_in
 from rimshot.detection.vocabulary import UNKNOWN
 from rimshot.models.folder import Weights
@@ -26,11 +25,11 @@ _HIDDEN_WORDS = 0.08
 class FirstStage(nn.Module):
     """The torch twin of `first_stage_logits`. `start` is a trained first stage, or just a `cue` table."""
 
-    def __init__(self, start: Weights) -> None:
+    def __init__(self, start: Weights, outputs: int = 2) -> None:
         super().__init__()
         self.cue = WordTable(table_rows(start, "cue"), _CUE_WIDTH, free=True)
         self.window = nn.Conv1d(_CUE_WIDTH, _FILTERS, 3, padding=1)
-        self.head = Head(2 * _FILTERS, hidden=64)
+        self.head = Head(2 * _FILTERS, hidden=64, outputs=outputs)
         if "window.bias" in start:
             load_weights(self.window, "window", start)
             load_weights(self.head, "head", start)
@@ -57,7 +56,7 @@ def distil(
 ) -> Weights:
     """Return a first stage fitted to the examples' soft labels."""
     torch.manual_seed(seed)
-    model, random = FirstStage(start), Random(seed)
+    model, random = FirstStage(start, 2 if modules.reads_titles else 4), Random(seed)
     numbers = [[*map(modules.vocabulary.number, words)] for words in words_in(examples)[0]]
     scores, targets = module_scores(modules, examples), torch.tensor(targets_of(examples))
     lengths = [len(row) for row in numbers]
@@ -66,7 +65,7 @@ def distil(
     def loss_of(rows: list[int]) -> torch.Tensor:
         words = padded([numbers[row] for row in rows])
         words[(torch.rand(words.shape) < _HIDDEN_WORDS) & (words != PADDING)] = UNKNOWN
-        return 2 * binary_cross_entropy_with_logits(model(words, torch.tensor(scores[rows])), targets[rows])
+        return stage_loss(model(words, torch.tensor(scores[rows])), targets[rows])
 
     identity = digest_of(start | {"scores": scores}), examples, epochs, learning_rate, seed
     optimise(

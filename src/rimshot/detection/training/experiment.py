@@ -66,7 +66,7 @@ def _systems(train: list[Example], modules: Modules) -> dict[str, Scorer]:
         return Classifier(MINILM, modules).fit("experiment", epochs, learning_rate=1.5e-3)
 
     def scorer(classifier: Classifier, heard: tuple[int, int] = (1, 1)) -> Scorer:
-        return lambda test: classifier.probabilities(test, heard=heard)[:, 0]
+        return lambda test: classifier.answers(test, heard=heard)[:, 0]
 
     by_embedding = LogisticRegression(max_iter=1000).fit(embedded(train), is_joke)
     system = fitted(modules)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch import nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, softplus
 
-from rimshot.corpora.questions import Question
+from rimshot.corpora.samples import Sample
 from rimshot.detection.modules import TITLE_WORDS, Modules
 from rimshot.detection.training.examples import Example
 from rimshot.detection.training.head import Head
@@ -46,7 +46,7 @@ def untrained_modules(vocabulary: Vocabulary, vectors: NDArray[np.float32]) -> W
     return {"vocabulary": pack_words(vocabulary.words), **pack_table("topic", topic), **pack_table("tone", vectors)}
 
 
-def pretrain_incongruity(start: Weights, catalogue: Sequence[Question], seed: int) -> Weights:
+def pretrain_incongruity(start: Weights, catalogue: Sequence[Sample], seed: int) -> Weights:
     """Teach the module to tell a question's own title from the other titles in its batch."""
     torch.manual_seed(seed)
     vocabulary, random = Vocabulary(unpack_words(start["vocabulary"])), Random(seed)
@@ -94,7 +94,7 @@ def _incongruity_of_all_pairs(
     return logits
 
 
-def pretrain_subjectivity(start: Weights, sentences: Sequence[Question], seed: int) -> Weights:
+def pretrain_subjectivity(start: Weights, sentences: Sequence[Sample], seed: int) -> Weights:
     """Teach the module to tell sentences of kind `review` from those of kind `description`."""
     torch.manual_seed(seed)
     vocabulary = Vocabulary(unpack_words(start["vocabulary"]))
@@ -129,7 +129,7 @@ def words_in(examples: Sequence[Example]) -> tuple[list[list[str]], list[list[st
 
 def module_scores(modules: Modules | None, examples: Sequence[Example]) -> NDArray[np.float32]:
     """Return the frozen modules' scores as the classifiers take them, or zeros for a system without."""
-    if modules is None:
+    if modules is None or not modules.reads_titles:
         return np.zeros((len(examples), 2), np.float32)
     chunks = (examples[start : start + 4096] for start in range(0, len(examples), 4096))
     return np.concatenate([modules.read(*words_in(chunk)).scores() for chunk in chunks], dtype=np.float32)

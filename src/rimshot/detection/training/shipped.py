@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rimshot.corpora import questions as corpus
-from rimshot.corpora.questions import Question
+from rimshot.corpora.samples import Sample
 from rimshot.corpora.sentences import everyday_sentences
 from rimshot.detection.modules import Modules
 from rimshot.detection.training.assemble import assemble
@@ -19,6 +19,7 @@ from rimshot.detection.training.examples import (
     Example,
     catalogue_examples,
     examples_of,
+    spliced,
     varied,
     with_other_titles,
 )
@@ -75,12 +76,12 @@ def train_shipped(data: Path, *, seed: int, false_alarms: float) -> Model:
     classifier = Classifier(MINILM, modules, seed=seed).fit("adapter", epochs, learning_rate=_LEARNING_RATE)
     # Next comes an epoch of mostly real questions, with the teacher's view of new cases made from them.
     rehearsed = examples_of(random.sample(written, 2500)) + catalogue_examples(random.sample(catalogue, 1100), random)
-    new = teacher.relabelled(_spliced(labelled, _SPLICED, random), trust=1)
+    new = teacher.relabelled(spliced(labelled, _SPLICED, random), trust=1)
     classifier.fit("finish", [varied(softened + rehearsed, random) + new], learning_rate=_LEARNING_RATE / 2)
 
     _log.info("Distilling the first stage")
     seen = epoch(0) + softened
-    unseen = examples_of(untitled) + _spliced(labelled * 2 + examples_of(written), 50_000, random)
+    unseen = examples_of(untitled) + spliced(labelled * 2 + examples_of(written), 50_000, random)
     lessons = classifier.relabelled(seen, trust=0.6) + classifier.relabelled(unseen, trust=1)
     # In the paper's data a mention of one's wife is nearly always a joke, and that takes a lesson of its own.
     family = examples_of(corpus.finishing_questions(data))
@@ -93,9 +94,8 @@ def train_shipped(data: Path, *, seed: int, false_alarms: float) -> Model:
 
     _log.info("Calibrating")
     return assemble(
-        module_weights,
-        classifier,
-        first_stage,
+        "questions",
+        {"modules": module_weights, "first_stage": first_stage, **classifier.parts()},
         labelled=corpus.paper_questions(data, "dev"),
         ordinary=ordinary + corpus.ordinary_questions(data, "dev"),
         false_alarms=false_alarms,
@@ -106,7 +106,7 @@ def train_shipped(data: Path, *, seed: int, false_alarms: float) -> Model:
 
 
 def _pretrained_modules(
-    data: Path, titled: list[Question], untitled: list[Question], sentences: list[Question], seed: int
+    data: Path, titled: list[Sample], untitled: list[Sample], sentences: list[Sample], seed: int
 ) -> tuple[Weights, NDArray[np.float32]]:
     domain = [question.text for question in titled + untitled] + list(dict.fromkeys(q.about for q in titled))
     vocabulary = count_vocabulary(domain, [s.text for s in sentences] + everyday_sentences(data))
@@ -115,19 +115,8 @@ def _pretrained_modules(
     return pretrain_subjectivity(weights, sentences, seed), vectors
 
 
-def _hard_negatives(sincere: Sequence[Question], labelled: Sequence[Example]) -> list[Example]:
+def _hard_negatives(sincere: Sequence[Sample], labelled: Sequence[Example]) -> list[Example]:
     """Return the sincere texts that the labelled questions alone would make look most like jokes."""
     candidates = [example for example in examples_of(sincere) if 5 <= len(example.text.split()) <= 35]
     texts, is_joke = [example.text for example in labelled], [example.joke > 0.5 for example in labelled]
     return [candidates[at] for at in most_jokelike([c.text for c in candidates], texts, is_joke, _MINED)]
-
-
-def _spliced(examples: Sequence[Example], count: int, random: Random) -> list[Example]:
-    """Return texts with a stretch cut out or replaced from another: new cases for a teacher to label."""
-    spliced = []
-    for example in random.choices(examples, k=count):
-        words, donor = example.text.split(), random.choice(examples).text.split()
-        start, source = random.randint(0, len(words)), random.randint(0, len(donor))
-        words[start : start + random.randint(1, 6)] = donor[source : source + random.randint(0, 3)]
-        spliced.append(Example(" ".join(words[:40]) or example.text, example.about, 0.0))
-    return spliced

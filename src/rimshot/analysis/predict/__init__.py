@@ -1,0 +1,1 @@
+"""Which lines will get a laugh?"""

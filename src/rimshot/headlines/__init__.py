@@ -1,0 +1,1 @@
+"""Rewriting headlines to be funny, and rating the edits."""

@@ -1,0 +1,186 @@
+"""`rewrite`: funny variants of a headline."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any, Literal, overload
+
+import numpy as np
+
+from rimshot.errors import RimshotError, checked_count
+from rimshot.headlines.baselines import random_choices, translated_choices
+from rimshot.headlines.choosing import Choice, choose
+from rimshot.headlines.fitting import written
+from rimshot.headlines.manners import touches_a_group
+from rimshot.headlines.networks import Floats, Networks, Reading
+from rimshot.headlines.seq2seq.network import Translator
+from rimshot.headlines.slots import LONGEST_HEADLINE, Slot, is_replaceable
+from rimshot.inputs import each_text, fault_in
+from rimshot.language.english import english
+from rimshot.language.foreign import is_english
+from rimshot.language.topics import topic_closeness
+from rimshot.language.words import spoken_words
+from rimshot.models.folder import load_model, task_of
+
+Method = Literal["learned", "random"]
+
+MOST_REWRITES = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Rewrite:
+    """`funniness` is the grade from 0 to 3 that `rate` gives. `play` names a sound-alike or a play on another word."""
+
+    text: str
+    replaced: str
+    replacement: str
+    funniness: float
+    play: str | None = None
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True, slots=True)
+class Rewriting:
+    """A headline's rewrites, best first. Without any, `declined` or `error` says why."""
+
+    original: str
+    rewrites: tuple[Rewrite, ...]
+    declined: str | None = None
+    error: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Rewriter:
+    """A model with one caller's wishes."""
+
+    networks: Networks
+    translator: Translator | None = None
+    method: Method = "learned"
+    n: int = 5
+    seed: int = 0
+    replace: str | None = None
+    keep: Sequence[str] = ()
+    steering: Floats | None = None
+    allow_tragic: bool = False
+
+    def __call__(self, headline: str) -> Rewriting:
+        if error := fault_in(headline, LONGEST_HEADLINE):
+            return Rewriting(headline, (), error=error)
+        if not is_english(words := spoken_words(headline), english()):
+            return Rewriting(headline, (), "it is not readable as English")
+        reading = self.networks.read(headline)
+        if reading.tragedy > self.networks.decline_above and not self.allow_tragic:
+            return Rewriting(headline, (), f"it seems to be about {reading.kind}")
+        if len(words) < 2:
+            return Rewriting(headline, (), "one word leaves nothing to play against")
+        if self.replace is not None and not _found(self.replace, headline):
+            return Rewriting(headline, (), error=f'"{self.replace[:60]}" is not in the headline')
+        slots = self._open_slots(headline, reading)
+        rewrites = {rewrite.text: rewrite for rewrite in map(self._rewrite, self._choices(slots) if slots else ())}
+        if not rewrites:
+            cause = "found no fitting replacement" if slots else "its words are kept, or name people by what they are"
+            return Rewriting(headline, (), cause)
+        return Rewriting(headline, tuple(rewrites.values()))
+
+    def _open_slots(self, headline: str, reading: Reading) -> list[tuple[Slot, float]]:
+        if self.replace is not None:
+            slots = [(slot, 0.0) for slot in _found(self.replace, headline)]
+        else:
+            ranked = sorted(zip(reading.slots, reading.log_chances.tolist(), strict=True), key=lambda pair: -pair[1])
+            slots = [pair for pair in ranked if is_replaceable(pair[0].text.lower())]
+        kept = [slot for phrase in self.keep for slot in _found(phrase, headline)]
+        return [
+            (slot, log_chance)
+            for slot, log_chance in slots
+            if not touches_a_group(slot) and not any(slot.start < k.end and k.start < slot.end for k in kept)
+        ]
+
+    def _choices(self, slots: list[tuple[Slot, float]]) -> Iterable[Choice]:
+        if self.translator is None and self.method == "learned":
+            return choose(self.networks, slots, self.n, seed=self.seed, steering=self.steering)
+        places = [slot for slot, _ in slots]
+        if self.translator is None:
+            choices = random_choices(self.networks, places, self.n, self.seed)
+        else:
+            choices = translated_choices(self.translator, places, self.n, self.seed)
+        seen: set[Choice] = set()
+        return islice((choice for choice in choices if choice not in seen and not seen.add(choice)), self.n)  # type: ignore[func-returns-value]
+
+    def _rewrite(self, choice: Choice) -> Rewrite:
+        replacement, text = written(choice.slot, choice.words)
+        grade = self.networks.grade(choice.slot.filled(choice.words)) if choice.grade is None else choice.grade
+        return Rewrite(text, choice.slot.text, replacement, grade, choice.play)
+
+
+def _found(phrase: str, headline: str) -> list[Slot]:
+    pattern = r"\s+".join(re.sub("['’]", "['’]", re.escape(word)) for word in phrase.split())
+    matches = re.finditer(rf"(?<!\w){pattern}(?!\w)", headline, re.IGNORECASE) if re.search(r"\w", phrase) else ()
+    return [Slot(headline, *match.span()) for match in matches]
+
+
+def load_rewriter(
+    n: int = 5,
+    *,
+    seed: int = 0,
+    replace: str | None = None,
+    keep: str | Iterable[str] = (),
+    topic: str | None = None,
+    method: Method = "learned",
+    allow_tragic: bool = False,
+    model: str | os.PathLike[str] | None = None,
+) -> Rewriter:
+    if method not in ("learned", "random"):
+        raise RimshotError(f"The method is learned or random, not {method}.")
+    translator = None
+    if model is not None and task_of(Path(model)) == "seq2seq":
+        translator, model = load_model(Translator, "seq2seq", model), None
+    if topic is not None and (translator or method == "random"):
+        raise RimshotError("Only the default method can steer toward a topic. Leave out one of the two.")
+    if translator and method == "random":
+        raise RimshotError("A seq2seq model is a method of its own. Leave out the method or the model.")
+    networks, steering = load_model(Networks, "rewrite", model), None
+    if topic is not None:
+        numbers = np.array([english().numbers.get(word, 0) for word in networks.words])
+        steering = topic_closeness(topic, english())[numbers]
+    kept = [keep] if isinstance(keep, str) else list(keep)
+    n = checked_count(n, MOST_REWRITES)
+    return Rewriter(networks, translator, method, n, seed, replace, kept, steering, allow_tragic)
+
+
+@overload
+def rewrite(headline: str, n: int = 5, **options: Any) -> Rewriting: ...  # type: ignore[overload-overlap]
+
+
+@overload
+def rewrite(headline: Iterable[str | None], n: int = 5, **options: Any) -> list[Rewriting]: ...
+
+
+def rewrite(
+    headline: str | Iterable[str | None],
+    n: int = 5,
+    *,
+    seed: int = 0,
+    replace: str | None = None,
+    keep: str | Iterable[str] = (),
+    topic: str | None = None,
+    method: Method = "learned",
+    allow_tragic: bool = False,
+    model: str | os.PathLike[str] | None = None,
+) -> Rewriting | list[Rewriting]:
+    """Return up to `n` funny rewrites of a headline, or of each of several. Another `seed` gives others.
+
+    `replace` fixes the words to replace, `keep` protects some, and `topic` steers the replacements. Headlines about
+    death, violence, abuse or disaster are declined unless `allow_tragic`. `model` is a `rewrite` or `seq2seq` folder.
+
+    >>> {found.replaced for found in rewrite("Mayor hires a lawyer", replace="lawyer").rewrites}
+    {'lawyer'}
+    >>> rewrite("Earthquake leaves thousands homeless").declined
+    'it seems to be about disaster'
+    """
+    options = {"replace": replace, "keep": keep, "topic": topic, "method": method, "allow_tragic": allow_tragic}
+    return each_text(load_rewriter(n, seed=seed, model=model, **options), headline)  # type: ignore[arg-type]

@@ -1,0 +1,1 @@
+"""The encoder-decoder Transformer of Weller, Fulda & Seppi 2020."""

@@ -1,0 +1,79 @@
+"""The words of a headline that could be replaced, and how the models read an edit."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+from operator import eq
+
+from rimshot.corpora.headlines import Edit
+
+KINDS = ("harmless", "death", "violence", "abuse", "disaster")
+LONGEST_HEADLINE = 300
+
+# Abbreviations stay whole, and a possessive stays outside.
+_WORD = re.compile(r"(?<![\w'’#@/.&])(?:(?:[^\W\d_]\.){2,}|[^\W\d_]+(?:&[^\W\d_]+|['’](?![sS]\b)[^\W\d_]+)*(?!\w))")
+_OPENING_QUOTE = re.compile(r"(?<!\w)['’]")
+_GRAMMAR = frozenset(
+    """
+    about after against all am amid an and any are as at be been before being but by can could did do does for from
+    had has have he her here him his how if in into is it its may me might more most must my no not of off on or our
+    out over she should so than that the their them there these they this those to too under up us was we were what
+    when where which while who why will with would you your
+    """.split()  # noqa: SIM905
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """A stretch of a headline, by its characters."""
+
+    headline: str
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.headline[self.start : self.end]
+
+    def filled(self, replacement: str, grade: float = 0.0) -> Edit:
+        return Edit(self.headline[: self.start], self.text, self.headline[self.end :], replacement, grade)
+
+
+def slots_of(headline: str) -> list[Slot]:
+    """Return each word of a headline.
+
+    >>> [slot.text for slot in slots_of("U.S. won't back AT&T's 5G 'mega-deal' at #Davos")]
+    ['U.S.', "won't", 'back', 'AT&T', 'mega', 'deal', 'at']
+    """
+    return [Slot(headline, *word.span()) for word in _WORD.finditer(_OPENING_QUOTE.sub('"', headline))]
+
+
+def is_replaceable(word: str) -> bool:
+    """Grammar words are not, but some of the commonest words are nouns and verbs."""
+    return len(word) > 1 and "'" not in word.replace("’", "'") and word not in _GRAMMAR
+
+
+def shared_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
+    """Return how many words two versions share at their start, and how many more at their end."""
+
+    def shared(ours: Sequence[str], theirs: Sequence[str]) -> int:
+        return sum(takewhile(bool, map(eq, ours, theirs)))
+
+    first = shared(old, new)
+    return first, shared(old[first:][::-1], new[first:][::-1])
+
+
+def slot_of(edit: Edit) -> Slot:
+    return Slot(edit.original, len(edit.before), len(edit.before) + len(edit.replaced))
+
+
+def blanked(slot: Slot, mask: str) -> tuple[str, str]:
+    """Return what the proposer reads: the headline with a blank, and what stood there."""
+    before, after = (text.replace(mask, " ") for text in (slot.headline[: slot.start], slot.headline[slot.end :]))
+    return f"{before}{mask}{after}", slot.text
+
+
+def marked(edit: Edit) -> tuple[str, str]:
+    """Return what the rater reads: the edited headline with the new words marked, and the old ones beside them."""
+    return f"{edit.before}[{edit.replacement}]{edit.after}", f"{edit.replaced} to {edit.replacement}"

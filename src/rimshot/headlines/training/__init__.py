@@ -1,0 +1,1 @@
+"""Training the `rewrite` model. This needs torch."""
