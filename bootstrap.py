@@ -1,7 +1,7 @@
 """Set up `.venv` in this clone, then run Rimshot or its tests. Needs only Python 3.11 or later.
 
 python bootstrap.py detect "Does this make espresso?" --about "Swiss Army knife"
-python bootstrap.py test
+python bootstrap.py test [--spark]
 """
 
 import hashlib
@@ -36,6 +36,9 @@ def main(arguments: list[str]) -> int:
         sys.exit("Rimshot needs Python 3.11 or later.")
     if arguments[:1] == ["test"]:
         install("tests", TESTED_TORCH, "--editable", ".[speech,study,web,train,dev]")
+        if "--spark" in arguments:  # a large download, and of no use without Java
+            install("spark", "--editable", ".[spark]")
+            arguments.remove("--spark")
         return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
     if arguments[:1] == ["listen"]:
         install("speech", "--editable", ".[speech]")

@@ -6,6 +6,7 @@ _EXTRAS = {
     "speech": ("av", "faster_whisper", "jinja2", "praatio", "pympi"),
     "study": ("jinja2", "matplotlib", "pandas", "sklearn", "statsmodels"),
     "web": ("fastapi", "jinja2", "python_multipart", "scipy", "uvicorn"),
+    "spark": ("pandas", "pyarrow", "pyspark"),
     "train": ("torch", "transformers", "sklearn"),
 }
 

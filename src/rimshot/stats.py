@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from html import escape
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,29 @@ class Figure:
         value, low, high = (round(number, 4) for number in (estimate.value, estimate.low, estimate.high))
         return cls(table, row, column, value, low, high, estimate.count)
 
+    def __str__(self) -> str:
+        """A table whose name ends in (%) holds shares, and one in (rows) counts."""
+        if self.table.endswith("(rows)"):
+            return f"{self.value:,.0f}"
+        scale, digits = (100, 1) if self.table.endswith("(%)") else (1, 3)
+        value, low, high = (f"{scale * number:.{digits}f}" for number in (self.value, self.low, self.high))
+        return f"{value} ({low} to {high})"
+
+
+def grids_of(figures: Iterable[Figure]) -> dict[str, list[list[str]]]:
+    """Return each table as rows of text, the header first."""
+    tables: dict[str, dict[str, dict[str, Figure]]] = {}
+    for figure in figures:
+        tables.setdefault(figure.table, {}).setdefault(figure.row, {})[figure.column] = figure
+    grids = {}
+    for name, rows in tables.items():
+        columns = list(dict.fromkeys(column for row in rows.values() for column in row))
+        grids[name] = [["", *columns, "n"]] + [
+            [label, *(str(row.get(column, "")) for column in columns), f"{next(iter(row.values())).count:,}"]
+            for label, row in rows.items()
+        ]
+    return grids
+
 
 @dataclass(frozen=True, slots=True)
 class Evaluation:
@@ -57,6 +81,21 @@ class Evaluation:
     ) -> "Evaluation":
         parts = {"rimshot": __version__, "model": model} | settings
         return cls(task, "|".join(f"{name}:{value}" for name, value in parts.items()), tuple(figures), tuple(notes))
+
+    def _repr_html_(self) -> str:
+        """Without a template, since the `train` extra has no Jinja. The classes keep MathJax from users' text."""
+
+        def each(tag: str, texts: Iterable[str]) -> str:
+            return "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts)
+
+        tables = "".join(
+            f"<p>{each('b', [name])}</p><table><thead><tr>{each('th', header)}</tr></thead>"
+            + "".join(f"<tr>{each('th', row[:1])}{each('td', row[1:])}</tr>" for row in rows)
+            + "</table>"
+            for name, (header, *rows) in grids_of(self.figures).items()
+        )
+        notes = each("p", [*self.notes, "In brackets: 95% intervals.", self.signature])
+        return f'<div class="tex2jax_ignore mathjax_ignore">{tables}{notes}</div>'
 
 
 def share(outcomes: ArrayLike) -> Estimate:

@@ -1,8 +1,10 @@
 """What Rimshot asks of the machine: cores, a cache folder, and writes that land whole."""
 
+import hashlib
 import os
+import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -26,6 +28,22 @@ def cache_folder() -> Path:
     return user_cache_path("rimshot", appauthor=False)
 
 
+def companion(target: Path, ending: str) -> Path:
+    """Return a hidden path beside `target` that belongs to it alone, however long its name."""
+    target = target.resolve()
+    tag = hashlib.sha256(os.fsencode(target.name)).hexdigest()[:8]
+    return target.with_name(f".rimshot-{target.name[:40]}-{tag}.{ending}")
+
+
+def clear_scratch(targets: Iterable[Path]) -> None:
+    """Remove what `staged` left for these targets in a killed process. No live one may be writing them."""
+    prefixes = {companion(target, "") for target in targets}
+    for folder in {prefix.parent for prefix in prefixes}:
+        for path in folder.glob(".rimshot-*"):
+            if path.with_name(f"{path.stem}.") in prefixes and path.is_dir():
+                shutil.rmtree(path, ignore_errors=True)
+
+
 @contextmanager
 def staged(target: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `target`, a file or a new folder, only if the block succeeds.
@@ -33,7 +51,7 @@ def staged(target: Path) -> Iterator[Path]:
     The scratch path's own folder is private and always removed, so helpers may leave files there.
     """
     target = target.resolve()
-    with tempfile.TemporaryDirectory(prefix=".rimshot-", dir=target.parent) as scratch:
+    with tempfile.TemporaryDirectory(prefix=companion(target, "").name, dir=target.parent) as scratch:
         draft = Path(scratch, target.name)
         yield draft
         if target.is_file():

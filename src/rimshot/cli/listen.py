@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _EXAMPLES = """\
   rimshot listen tuesday.m4a -o report
-  rimshot listen shows/*.m4a --start 0:45 --speaker Me -o reports
+  rimshot listen shows --start 0:45 --speaker Me -o reports
   rimshot listen episode.wav --turns episode.TextGrid --f0 -o corpus"""
 _BEST_LINES = 5
 
@@ -25,7 +25,7 @@ def add_commands(commands: Commands) -> None:
     parser = add_command(
         commands, "listen", "find what got a laugh in a recording, and how it was said", _run, _EXAMPLES
     )
-    parser.add_argument("recording", nargs="+", metavar="RECORDING", help="any audio or video file")
+    parser.add_argument("recording", nargs="+", metavar="RECORDING", help="any audio or video file, or a folder")
     parser.add_argument(
         "-o", "--output", metavar="DIR", help="write a report page, a turn table, a TextGrid and subtitles"
     )

@@ -4,8 +4,9 @@ import argparse
 import sys
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -13,7 +14,9 @@ from typing import Any, Generic, TypeVar
 from rimshot.cli.options import layout_of
 from rimshot.cli.terminal import printable, styled, with_progress
 from rimshot.errors import RimshotError
+from rimshot.tables.journal import Journal, digest, sole_writer
 from rimshot.tables.read import open_table
+from rimshot.tables.resuming import resumed
 from rimshot.tables.scoring import cell_picker, counted, judged_rows, result_columns
 from rimshot.tables.table import Column, Row, Table, text_of
 from rimshot.tables.write import json_line, output_format, write_table
@@ -21,6 +24,8 @@ from rimshot.tables.write import json_line, output_format, write_table
 Result = TypeVar("Result")
 
 _SHOWN_CHARACTERS = 300
+# Any other option makes a run a different one. The input counts by its content.
+_NO_EFFECT_ON_RESULTS = ("run", "output", "json", "jobs", "cache", "base", "verbose")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +48,7 @@ class Job(Generic[Result]):
 def run_job(job: Job[Any], options: argparse.Namespace, given: Sequence[str | None] = ()) -> None:
     """Run over the arguments or the `-i` table. `given` holds values for the later columns, for every row."""
     output = _Output(options, job.result_type, [options.input])
-    with _input_table(job, options, given) as table:
+    with output.held(), _journal(job, options) as journal, _input_table(job, options, given) as table:
         cells = cell_picker(table, job.columns, given)
         for column, value in zip(job.columns[1:], given, strict=False):
             if (
@@ -65,7 +70,10 @@ def run_job(job: Job[Any], options: argparse.Namespace, given: Sequence[str | No
             return f"\n{'':14}".join(job.show(texts, result))
 
         counts: Counter[str | None] = Counter()
-        pairs = counted(judged_rows(table, cells, job.judge), job.outcome, counts)
+        if journal and journal.count:
+            print(f"Resuming: {journal.count:,} of {table.row_count:,} rows are already done.", file=sys.stderr)
+        judge = partial(resumed, job.judge, job.columns, journal) if journal else job.judge
+        pairs = counted(judged_rows(table, cells, judge), job.outcome, counts)
         if options.input and (not sys.stdout.isatty() or (options.output and not options.json)):
             pairs = with_progress(pairs, table.row_count)
         output.send(table, pairs, show)
@@ -86,7 +94,8 @@ def run_maker(
     output = _Output(options, result_type, inputs)
     results = make()
     no_input = Table("", [], lambda: iter(()), len(results))
-    output.send(no_input, (([], result) for result in results), lambda _, result: show(result))
+    with output.held():
+        output.send(no_input, (([], result) for result in results), lambda _, result: show(result))
     output.confirm(len(results), [])
     return results
 
@@ -98,6 +107,9 @@ class _Output:
         self._path = None if options.output is None else Path(options.output)
         self._format = output_format(self._path, *filter(None, inputs)) if self._path else ""
         self._as_json, self._types = options.json, result_columns(result_type)
+
+    def held(self) -> AbstractContextManager[None]:
+        return sole_writer(self._path) if self._path else nullcontext()
 
     def send(self, table: Table, pairs: Iterable[tuple[Row, Any]], show: Callable[[Row, Any], str]) -> None:
         values = attrgetter(*self._types)
@@ -119,6 +131,16 @@ class _Output:
         if self._path and not self._as_json:
             counts = ": " * bool(outcomes) + ", ".join(outcomes)
             print(printable(f"Wrote {total:,} row{'s' * (total != 1)} to {self._path}{counts}."))
+
+
+def _journal(job: Job[Any], options: argparse.Namespace) -> AbstractContextManager[Journal | None]:
+    """Only a run from a file to a file can be given again. A pipe's content is gone once read."""
+    if not options.output or options.input in (None, "-") or not Path(options.input).is_file():
+        return nullcontext()
+    settings = {name: value for name, value in vars(options).items() if name not in _NO_EFFECT_ON_RESULTS}
+    models = options.model if isinstance(options.model, list) else [options.model]
+    key = digest((job.result_type.__name__, sorted(settings.items())), [*models, options.input])
+    return Journal(Path(options.output), job.result_type, key)
 
 
 @contextmanager

@@ -1,10 +1,11 @@
 """Spreading work that holds the interpreter over processes."""
 
 import multiprocessing
+import os
 import signal
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from itertools import islice
 from typing import TypeVar
 
@@ -25,8 +26,18 @@ def over_rows(work: Callable[[str], Result], jobs: int | None, rows: Iterable[Ro
     yield from map(work, islice(remaining, _DONE_HERE if cores > 1 else None))
     if not (batch := list(islice(remaining, cores * _TASK * _TASKS_PER_CORE))):
         return
-    leave_interrupts_to_parent = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
-    with ProcessPoolExecutor(cores, multiprocessing.get_context("spawn"), leave_interrupts_to_parent) as pool:
+    with ProcessPoolExecutor(cores, multiprocessing.get_context("spawn"), _follow_parent) as pool:
         while batch:
             yield from pool.map(work, batch, chunksize=_TASK)
             batch = list(islice(remaining, len(batch)))
+
+
+def _follow_parent() -> None:
+    """Leave interrupts to the parent, and end with it even if it is killed outright."""
+
+    def end_with(parent: multiprocessing.process.BaseProcess) -> None:
+        parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with, args=[multiprocessing.parent_process()], daemon=True).start()

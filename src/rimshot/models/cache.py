@@ -7,14 +7,20 @@ from pathlib import Path
 from rimshot.errors import RimshotError
 from rimshot.system import cache_folder, staged
 
+_borrowed: set[Path] = set()
 _log = logging.getLogger(__name__)
+
+
+def borrow_cache(folder: Path) -> None:
+    """Read first from a cache that was filled elsewhere, such as one that a Spark driver sent."""
+    _borrowed.add(folder)
 
 
 def cached_folder(name: str, build: Callable[[Path], None]) -> Path:
     """Return the cache's folder `name`, which `build` fills if it is not there. A filled cache is only read."""
-    folder = cache_folder() / name
-    if folder.is_dir():
-        return folder
+    for cache in (*_borrowed, cache_folder()):
+        if (folder := cache / name).is_dir():
+            return folder
     from filelock import FileLock
 
     try:

@@ -31,10 +31,7 @@ class Encoder:
 
     def __init__(self, base: dict[str, Any], adapter: Weights) -> None:
         """`base` is the card's entry for the base model."""
-        identity = hashlib.sha256(repr((_GRAPH_VERSION, sorted(base["sha256"].items()))).encode())
-        for name in sorted(adapter):
-            identity.update(adapter[name].tobytes())
-        folder = cached_folder(f"encoders/{identity.hexdigest()[:20]}", partial(_build, base, adapter))
+        folder = encoder_folder(base, adapter)
         try:
             self.tokenize = PairTokenizer(folder)
             self._session = _session(folder / "encoder.onnx")
@@ -71,6 +68,14 @@ class Encoder:
             return mean
 
         return np.stack(on_all_cores(pool, [self.tokenize(*pair) for pair in pairs], jobs))
+
+
+def encoder_folder(base: dict[str, Any], adapter: Weights) -> Path:
+    """Return the cache's folder for an encoder, downloading and building it if need be."""
+    identity = hashlib.sha256(repr((_GRAPH_VERSION, sorted(base["sha256"].items()))).encode())
+    for name in sorted(adapter):
+        identity.update(adapter[name].tobytes())
+    return cached_folder(f"encoders/{identity.hexdigest()[:20]}", partial(_build, base, adapter))
 
 
 def on_all_cores(work: Callable[[Item], Result], items: Sequence[Item], jobs: int | None) -> list[Result]:

@@ -3,8 +3,11 @@
 import logging
 import math
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any, overload
 
@@ -14,10 +17,16 @@ from rimshot.dialogue.script import read_script
 from rimshot.errors import RimshotError, require_extra
 from rimshot.speech.results import Listening
 from rimshot.system import core_count
+from rimshot.tables.journal import digest
 from rimshot.tables.read import read_text
 
 PathLike = str | os.PathLike[str]
 Progress = Callable[[str, float], None]
+
+_RECORDING_ENDINGS = re.compile(
+    r"\.(3gp|aac|ac3|aif[cf]?|amr|ape|au|avi|caf|flac|flv|m2ts|m4[abv]|mk[av]|mov|mp[234]|mpe?g|mts|og[agv]|opus"
+    r"|sph|ts|w64|wave?|webm|wm[av]|wv)"
+)
 
 _log = logging.getLogger(__name__)
 
@@ -54,7 +63,8 @@ def listen(  # type: ignore[misc]
     """Find the laughs in a recording, or each of several, the turns that got them, and how those were delivered.
 
     The options are those of `rimshot listen` (see docs/listen.md). One recording that cannot be heard raises
-    `RimshotError`; among several, it gets a result with an `error`. `progress` is told each file's share done.
+    `RimshotError`; among several, it gets a result with an `error`. A folder stands for the recordings in it, and
+    gives a list. `progress` is told each file's share done.
     """
     require_extra("speech")
     from rimshot.speech.audio import Track, decoded
@@ -63,8 +73,11 @@ def listen(  # type: ignore[misc]
     from rimshot.speech.outputs import Outputs
     from rimshot.speech.pitch.tracker import checked_limits
     from rimshot.speech.transcript import load_transcriber
+    from rimshot.speech.whisper import SIZES
 
-    paths, cores = [*map(Path, _several(recording))], core_count(jobs)
+    is_alone = isinstance(recording, str | os.PathLike) and not Path(recording).is_dir()
+    paths, cores = [path for given in _several(recording) for path in _recordings(Path(given))], core_count(jobs)
+    speakers, tiers = _several(speaker), _several(tier)
     annotations, scripts = _paired(paths, turns, "--turns"), _paired(paths, script, "--script")
     _check_options(start, end, channel, transcript, any(annotations), any(scripts))
     limits, detector = checked_limits(pitch_floor, pitch_ceiling), load_sound_detector(model)
@@ -80,11 +93,9 @@ def listen(  # type: ignore[misc]
         progress(str(path), 0.0)
         if annotations.count(None) < len(paths) and annotated is None:
             _log.warning("%s has no annotation of its name, so its turns come from the audio.", path)
-        annotation = (
-            read_annotation(annotated, tiers=_several(tier), recording=path.stem) if annotated else Annotation()
-        )
+        annotation = read_annotation(annotated, tiers=tiers, recording=path.stem) if annotated else Annotation()
         lines = read_script(read_text(scripted)) if scripted else None
-        ears = Ears(detector, transcribe if transcript else None, _several(speaker), limits, language == "en")
+        ears = Ears(detector, transcribe if transcript else None, speakers, limits, language == "en")
         with decoded(path, start=start, end=end, channel=channel) as audio, ThreadPoolExecutor(1) as helper:
             progress(str(path), 0.1)
             playback = outputs and helper.submit(outputs.playback_of, audio)
@@ -96,18 +107,35 @@ def listen(  # type: ignore[misc]
         progress(str(path), 1.0)
         return heard.listening
 
-    if isinstance(recording, str | os.PathLike):
-        results = [one(paths[0], annotations[0], scripts[0], 0)]
-    else:
-        results = []
+    settings = (transcript, start, end, channel, speakers, tiers, whisper, language, limits, f0)
+    results = []
+    with outputs.held(digest(settings, [model, None if whisper in SIZES else whisper])) if outputs else nullcontext():
         for number, entry in enumerate(zip(paths, annotations, scripts, strict=True)):
+            work = partial(one, *entry, number)
             try:
-                results.append(one(*entry, number))
+                results.append(outputs.once(number, entry, work) if outputs and len(paths) > 1 else work())
             except RimshotError as error:
+                if is_alone:
+                    raise
                 results.append(Listening(str(entry[0]), error=str(error)))
-    if outputs:
-        outputs.finish(results)
-    return results[0] if isinstance(recording, str | os.PathLike) else results
+        if outputs:
+            outputs.finish(results)
+    return results[0] if is_alone else results
+
+
+def _recordings(path: Path) -> list[Path]:
+    """Return a file, or a folder's recordings by name. Hidden files and a report's own sound are none."""
+    if not path.is_dir():
+        return [path]
+    found = [
+        file
+        for file in sorted(path.iterdir())
+        if _RECORDING_ENDINGS.fullmatch(file.suffix.lower())
+        and not (file.name.startswith(".") or file.name.endswith(".playback.mp3") or file.is_dir())
+    ]
+    if not found:
+        raise RimshotError(f"{path} holds no audio or video files. Name the folder that they are in, or the files.")
+    return found
 
 
 def _several(values: Any) -> list[Any]:

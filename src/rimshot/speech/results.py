@@ -80,6 +80,11 @@ class Listening:
             without(Span(self.start, self.start + (self.duration or 0)), self.laughs), key=lambda s: -s.length
         )
 
+    def _repr_html_(self) -> str:
+        from rimshot.reports.page import render
+
+        return render("listening.html", listening=self)
+
 
 def laugh_seconds(turn: Turn) -> float:
     return (turn.response and turn.response.length) or 0.0

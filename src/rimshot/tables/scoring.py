@@ -3,33 +3,29 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import is_dataclass
 from itertools import tee
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Any
 
 from rimshot.tables.read import Layout, open_table
+from rimshot.tables.schema import TypeSystem
 from rimshot.tables.table import Column, Row, Table
 from rimshot.tables.write import output_format, write_table
 
 Judge = Callable[[Iterable[Row]], Iterator[Any]]
 """From the wanted cells of each row to its result, a dataclass with an `error` field."""
 
-_SQL_TYPES = {float: "DOUBLE", bool: "BOOLEAN", int: "BIGINT"}
+_SQL = TypeSystem[str](
+    {float: "DOUBLE", bool: "BOOLEAN", int: "BIGINT", str: "VARCHAR"},
+    lambda item: f"{item}[]",
+    lambda fields: f"STRUCT({', '.join(f'{name} {kind}' for name, kind in fields.items())})",
+)
 
 
 def result_columns(result_type: type) -> dict[str, str]:
     """Return the fields of a result, with their SQL types."""
-    return {name: _sql_type(hint) for name, hint in get_type_hints(result_type).items()}
-
-
-def _sql_type(hint: Any) -> str:
-    if get_origin(hint) is tuple:
-        return f"{_sql_type(get_args(hint)[0])}[]"
-    if isinstance(hint, type) and is_dataclass(hint):
-        return f"STRUCT({', '.join(f'{name} {kind}' for name, kind in result_columns(hint).items())})"
-    return next((_SQL_TYPES[kind] for kind in (hint, *get_args(hint)) if kind in _SQL_TYPES), "VARCHAR")
+    return _SQL.columns(result_type)
 
 
 def cell_picker(table: Table, columns: Sequence[Column], given: Sequence[str | None] = ()) -> Callable[[Row], Row]:

@@ -1,0 +1,45 @@
+"""Judging only the rows that a journal does not have yet."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from rimshot.tables.journal import Journal
+from rimshot.tables.scoring import Judge
+from rimshot.tables.table import Column, Row, text_of
+
+# More than `predict` reads before a line.
+_EARLIER_ROWS = 32
+_BLOCK_ROWS = 2048
+
+
+def resumed(judge: Judge, columns: Sequence[Column], journal: Journal, rows: Iterable[Row]) -> Iterator[Any]:
+    """Yield what `judge` would for the cells of `columns`."""
+    roles = [column.role for column in columns]
+    if "recording" not in roles:
+        return chain(journal.results(), journal.saving(judge(islice(rows, journal.count, None))))
+    recording, remaining = _Recording(roles.index("recording")), iter(rows)
+    return chain(recording.noting(journal.results(), remaining), journal.saving(recording.judged(judge, remaining)))
+
+
+class _Recording:
+    """The last lines of the current recording, on which the next results depend. One with an error is not read."""
+
+    def __init__(self, column: int) -> None:
+        self._column, self._name = column, ""
+        self._earlier: deque[Row] = deque(maxlen=_EARLIER_ROWS)
+
+    def noting(self, results: Iterable[Any], rows: Iterable[Row]) -> Iterator[Any]:
+        for result, row in zip(results, rows, strict=False):
+            if (name := text_of(row[self._column]).strip()) != self._name:
+                self._name = name
+                self._earlier.clear()
+            if not result.error:
+                self._earlier.append(row)
+            yield result
+
+    def judged(self, judge: Judge, rows: Iterator[Row]) -> Iterator[Any]:
+        """Work in blocks, or one long recording would give nothing to save until its end."""
+        while block := list(islice(rows, _BLOCK_ROWS)):
+            yield from self.noting(islice(judge([*self._earlier, *block]), len(self._earlier), None), block)
