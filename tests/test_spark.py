@@ -2,7 +2,7 @@ import json
 import os
 import shutil
 import sys
-from dataclasses import asdict, fields
+from dataclasses import asdict, dataclass, fields
 from datetime import date
 from decimal import Decimal
 
@@ -115,3 +115,23 @@ def test_mistakes_are_refused_on_the_driver(questions):
         spark.rewrite(questions, n=0)
     with pytest.raises(rimshot.RimshotError, match="not a model folder"):
         spark.check_knock_knock(questions, model="nowhere")
+
+
+def test_a_worker_loads_a_model_once_and_keeps_to_one_core(session):
+    @dataclass
+    class Worker:
+        pid: int
+        loads: int
+        threads: str
+
+    def check(texts, model=None):
+        from rimshot.models.folder import _built
+
+        rimshot.check_pun(texts, model=model)
+        return [Worker(os.getpid(), _built.cache_info().misses, os.environ["OMP_NUM_THREADS"]) for _ in texts]
+
+    rows = session.range(60, numPartitions=6)
+    frame = spark._with_results(rows, [functions.lit(b"Is it red?")], check, Worker, ["pun"], {})
+    seen = frame.drop("id").distinct().collect()
+    assert len(seen) == len({worker.pid for worker in seen}) < 6
+    assert {worker.threads for worker in seen} == {"1"}

@@ -31,7 +31,7 @@ require_extra("spark")
 import pyarrow as pa  # noqa: E402
 from pyspark import SparkContext, SparkFiles  # noqa: E402
 from pyspark.sql import Column, DataFrame, functions  # noqa: E402
-from pyspark.sql.pandas.functions import arrow_udf
+from pyspark.sql.pandas.functions import arrow_udf  # noqa: E402
 from pyspark.sql.pandas.types import from_arrow_type  # noqa: E402
 
 __all__ = ["check_knock_knock", "check_pun", "detect", "rate", "rewrite"]
@@ -113,7 +113,7 @@ def _with_results(
         return pa.StructArray.from_arrays(fields, fields=list(record))
 
     # Or Spark would run the model a second time to filter on a result.
-    udf = arrow_udf(judge, from_arrow_type(record)).asNondeterministic()
+    udf = arrow_udf(judge, from_arrow_type(record)).asNondeterministic()  # type: ignore[call-overload]
     whole, *names = names_beside(df.columns, ["rimshot_result", *record.names])
     parts = (functions.col(whole)[field].alias(name) for field, name in zip(record.names, names, strict=True))
     return df.select("*", udf(*inputs).alias(whole)).select("*", *parts).drop(whole)
