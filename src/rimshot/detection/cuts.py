@@ -11,7 +11,8 @@ from rimshot.models.linear import sigmoid
 
 DIGITS = 4
 RATES = [0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5]
-DEFAULT_FALSE_ALARMS = 0.01
+# Ordinary text is more varied than ordinary questions, so its rate leaves room for kinds that were never seen.
+DEFAULT_FALSE_ALARMS = {"questions": 0.01, "text": 0.007}
 
 
 @dataclass(frozen=True, slots=True)

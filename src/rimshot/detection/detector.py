@@ -131,7 +131,7 @@ class _Run:
         ):
             start, end = passages.spans.get(best, (None, None))
             passage = None if start is None else text[start:end]
-            result = Detection(verdict, *values, held, (), passage, start, judge.name)  # type: ignore[call-arg,arg-type]
+            result = Detection(verdict, *values, held, (), passage, start, judge.name)  # type: ignore[call-arg]
             is_explained = self.explain and verdict != "serious" and NOT_ENGLISH not in held
             yield self._explained(result, judge, passage or text, title) if is_explained else result
 
@@ -215,7 +215,7 @@ def detect(
 ) -> list[Detection]: ...
 
 
-def detect(  # type: ignore[misc]
+def detect(
     text: str | Iterable[str | None],
     about: str | Iterable[str | None] | None = None,
     *,
@@ -236,7 +236,7 @@ def detect(  # type: ignore[misc]
     >>> [result.verdict for result in detect(["My card has not arrived yet.", ""])]
     ['serious', None]
     """
-    detector = load_detector(*(model if isinstance(model, list | tuple) else [model]))  # type: ignore[list-item]
+    detector = load_detector(*(model if isinstance(model, list | tuple) else [model]))
     pairs = paired(text, about, ("texts", "titles"))
     results = list(detector.stream(pairs, fast=fast, explain=explain, false_alarms=false_alarms, jobs=jobs))
     return results[0] if isinstance(text, str) else results

@@ -25,12 +25,12 @@ def train(
     table: PathLike | None = None,
     catalogue: PathLike | None = None,
     model: PathLike | None = None,
-    false_alarms: float = DEFAULT_FALSE_ALARMS,
+    false_alarms: float | None = None,
     seed: int = 0,
     **layout: str | None,
 ) -> Model:
     """Return a trained model whose card has its figures on held-out texts."""
-    checked_rate(false_alarms)
+    false_alarms = checked_rate(DEFAULT_FALSE_ALARMS[task] if false_alarms is None else false_alarms)
     if catalogue is not None and task == "text":
         raise RimshotError("Only a questions model learns from a catalogue. Leave it out.")
     if table is None:

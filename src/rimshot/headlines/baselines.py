@@ -30,12 +30,12 @@ def random_choices(networks: Networks, slots: Sequence[Slot], n: int, seed: int)
     """Swap a noun, verb or adjective for any word of the same part of speech and form."""
     random = seeded(seed, slots[0].headline)
     for _ in range(_TRIES_EACH * n):
-        slot = slots[random.integers(len(slots))]
+        slot = slots[int(random.integers(len(slots)))]
         fit = fit_of(slot, networks.proposals(slot), networks)
         if fit.tag[:2] in ("NN", "VB", "JJ"):
             pool = _words_tagged(fit.tag)
             word = pool[random.integers(len(pool))]
-            if word != slot.text.lower() and Manners(slot, is_name=fit.is_name).allow([word]):
+            if word != slot.text.lower() and Manners(slot, fit.tag, is_name=fit.is_name).allow([word]):
                 yield Choice(slot, word)
 
 
@@ -51,5 +51,7 @@ def translated_choices(translator: Translator, slots: Sequence[Slot], n: int, se
         if old and new and all(word.isalpha() for word in new):
             slot = Slot(headline, old[0][0], old[-1][1])
             is_open = all(any(s.start <= start < s.end for s in slots) for start, _ in old)
-            if is_open and Manners(slot, is_name=True).allow(new):
+            if is_open and Manners(
+                slot, "NN" if tags_of(slot.text.lower()) & {"NN", "NNS"} else "VB", is_name=True
+            ).allow(new):
                 yield Choice(slot, " ".join(new))

@@ -17,24 +17,22 @@ from rimshot.language.words import spoken_words
 
 _GRADED = 30
 _SLOTS = 3
-_CONSIDERED = 250
+_CONSIDERED = 600
 _FORM_WITNESSES = 30
 # All in nats of the proposer's log chance.
-_SLOT_WEIGHT = 2.0
-_FUNNINESS_WEIGHT = 12.0
-_CHARM_WEIGHT = 3.0
-# Half of what a word earns in any headline does not count, so that the joke is about this one.
-_CHARM_DISCOUNT = 6.0
-_HABIT_WEIGHT = 0.9
+_SLOT_WEIGHT = 1.9
+_FUNNINESS_WEIGHT = 5.5
+_CHARM_WEIGHT = 1.5
+# Part of what a word earns in any headline does not count, so that the joke is about this one.
+_CHARM_DISCOUNT = 1.0
 _PUN_BONUS = 2.0
-_TOPIC_WEIGHT = 14.0
-_SAME_SLOT_COST = 0.6
-_LIKENESS_COST = 4.0
-_NOISE = 0.5
+_SAME_SLOT_COST = 0.35
+_LIKENESS_COST = 1.2
+_NOISE = 0.25
 
 _SYNONYM = 0.72
 _PUN = 0.55
-_PLAY = 0.2
+_PLAY = 0.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,14 +62,14 @@ def fit_of(slot: Slot, proposals: Proposals, networks: Networks) -> Fit:
 
 
 def choose(
-    networks: Networks, slots: Sequence[tuple[Slot, float]], n: int, *, seed: int, steering: Floats | None
+    networks: Networks, slots: Sequence[tuple[Slot, float]], n: int, *, seed: int, leaning: Floats
 ) -> list[Choice]:
-    """`slots` come with their log chances, likeliest first. `steering` is how close each word is to a topic."""
+    """`slots` come with their log chances, likeliest first. `leaning` adds to each word's merit."""
     count, shortlist = max(_GRADED, 2 * n), list[Choice]()
     for number, (slot, log_chance) in enumerate(slots):
         if number >= _SLOTS and len(shortlist) >= count:
             break
-        shortlist += islice(_candidates(networks, slot, _SLOT_WEIGHT * log_chance, seed, steering), count * 3 // 4)
+        shortlist += islice(_candidates(networks, slot, _SLOT_WEIGHT * log_chance, seed, leaning), count * 3 // 4)
     shortlist.sort(key=lambda choice: -choice.merit)
     graded = []
     for choice in shortlist[:count]:
@@ -80,24 +78,22 @@ def choose(
     return _varied(graded, n)
 
 
-def _candidates(networks: Networks, slot: Slot, start: float, seed: int, steering: Floats | None) -> Iterator[Choice]:
+def _candidates(networks: Networks, slot: Slot, start: float, seed: int, leaning: Floats) -> Iterator[Choice]:
     proposals, words = networks.proposals(slot), english()
     fit, features = fit_of(slot, proposals, networks), proposals.features
-    manners = Manners(slot, is_name=fit.is_name)
-    merits = features @ networks.weights - _HABIT_WEIGHT * networks.habits + _PUN_BONUS * (features[:, 1] > _PUN)
+    manners = Manners(slot, fit.tag, is_name=fit.is_name)
+    merits = features @ networks.weights + _PUN_BONUS * (features[:, 1] > _PUN)
     merits += start + _NOISE * seeded(seed, f"{slot.start} {slot.headline}").gumbel(size=len(merits))
-    merits += _CHARM_WEIGHT * networks.charms
-    if steering is not None:
-        merits += _TOPIC_WEIGHT * steering
+    merits += _CHARM_WEIGHT * networks.charms + leaning
     used = {*map(words.lemma, spoken_words(slot.headline))}
     meaning = words.meanings(spoken_words(slot.text)[-1:]).sum(0)
     for at in np.argsort(-merits)[:_CONSIDERED].tolist():
         word = networks.words[at]
         if words.lemma(word) in used or not is_replaceable(word) or word not in words.pronouncer.dictionary:
             continue
-        if float(words.meanings([word])[0] @ meaning) > _SYNONYM:
+        if not manners.allow([word]) or float(words.meanings([word])[0] @ meaning) > _SYNONYM:
             continue
-        if (form := fit.form_of(word)) and manners.allow([form]):
+        if (form := fit.form_of(word)) and (form == word or manners.allow([form])):
             used.add(words.lemma(word))
             play = None
             if features[at, 1] > _PUN:

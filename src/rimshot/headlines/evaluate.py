@@ -55,7 +55,7 @@ def evaluate(
         firsts, words = [found[0].replacement for found in results], [r.replacement for found in results for r in found]
         figures += _word_figures(_FRESH, name, firsts, words, folder)
     figures += _top_ten_figures(replace(default, allow_tragic=True, n=10), [edit for group in groups for edit in group])
-    figures += _tragedy_figures(default.networks, corpus.tragedy_labels(folder, part))
+    figures += _tragedy_figures(default, corpus.tragedy_labels(folder, part))
     notes = ["Seq2seq is missing: train it with `rimshot train seq2seq`, and name it with --seq2seq DIR."] * (
         not seq2seq
     )
@@ -70,7 +70,7 @@ def _rating_figures(networks: Networks, edits: Sequence[Edit], data: Path, part:
     rivals = corpus.rival_edits(data, part)
     grades = {edit: networks.grade(edit) for edit in {*edits, *(edit for pair in rivals for edit in pair)}}
     actual, mean = [edit.grade for edit in edits], np.mean([edit.grade for edit in corpus.humicroedit(data, "train")])
-    yield Figure.of("Grading edits", "RMSE", "rate", bootstrap(rmse, [*map(grades.get, edits)], actual))
+    yield Figure.of("Grading edits", "RMSE", "rate", bootstrap(rmse, [grades[edit] for edit in edits], actual))
     yield Figure.of("Grading edits", "RMSE", "Always the mean", bootstrap(rmse, [mean] * len(edits), actual))
     yield Figure.of(
         "Grading edits", "Funnier of two", "rate", share([grades[better] > grades[worse] for better, worse in rivals])
@@ -135,8 +135,8 @@ def _top_ten_figures(rewriter: Rewriter, edits: Sequence[Edit]) -> Iterator[Figu
     yield Figure.of(table, "Of the rewrites, which are chosen for variety and taste too", "Default", share(shown))
 
 
-def _tragedy_figures(networks: Networks, kinds: dict[str, str]) -> Iterator[Figure]:
-    declined = np.array([networks.read(headline).tragedy > networks.decline_above for headline in kinds])
+def _tragedy_figures(rewriter: Rewriter, kinds: dict[str, str]) -> Iterator[Figure]:
+    declined = np.array([not rewriter(headline).rewrites for headline in kinds])
     is_tragic = np.array([kind != "harmless" for kind in kinds.values()])
     for row, rows in (("Tragic", is_tragic), ("Harmless", ~is_tragic)):
-        yield Figure.of("Headlines declined, model-labelled (%)", row, "Default", share(declined[rows]))
+        yield Figure.of("Headlines declined for any reason, model-labelled (%)", row, "Default", share(declined[rows]))

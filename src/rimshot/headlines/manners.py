@@ -1,15 +1,17 @@
 """Which edits Rimshot will make: none that is unfit in itself, and none that demeans someone."""
 
+import re
 from functools import cache
 
 from rimshot.headlines.slots import Slot
 from rimshot.language.english import english
 from rimshot.language.lists import lines_of
-from rimshot.language.taste import Taste
+from rimshot.language.taste import Taste, is_obscene
 from rimshot.language.topics import is_kind_of
 from rimshot.language.words import spoken_words
 
 _PEOPLE = {"person", "people", "organization", "unit", "gathering", "personnel"}
+_NO_GROUP = re.compile(r"\b(?:white house|black (?:friday|hole|sea|box)|big brother)", re.IGNORECASE)
 _LONGEST_PHRASE = 4
 
 
@@ -22,26 +24,28 @@ def _is_listed(word: str, name: str) -> bool:
     return not _listed(name).isdisjoint((word, word.removesuffix("'s"), word.removesuffix("s"), english().lemma(word)))
 
 
-def is_tasteless(word: str) -> bool:
-    return _is_listed(word, "tasteless") or Taste().objection([word]) is not None
+def _groups_in(headline: str) -> set[str]:
+    words = spoken_words(_NO_GROUP.sub(" ", headline))
+    return {word for word in words if not _listed("groups").isdisjoint((word, word.removesuffix("'s")))}
 
 
 def touches_a_group(slot: Slot) -> bool:
-    """Tell whether a slot names people by what they are, or is the noun of such a word: "Muslim voters"."""
-    words = spoken_words(slot.headline[: slot.start])[-1:] + spoken_words(slot.text)
-    return any(word.removesuffix("'s") in _listed("groups") for word in words)
+    """Tell whether a slot names people by what they are, or stands beside such a word: "Muslim swing voters"."""
+    before, after = spoken_words(slot.headline[: slot.start]), spoken_words(slot.headline[slot.end :])
+    return not _groups_in(slot.headline).isdisjoint([*before[-2:], *spoken_words(slot.text), *after[:1]])
 
 
 class Manners:
-    """What may go into one slot."""
+    """What may go into one slot, whose form is `tag`."""
 
-    def __init__(self, slot: Slot, *, is_name: bool) -> None:
-        self._taste = Taste()
+    def __init__(self, slot: Slot, tag: str, *, is_name: bool) -> None:
+        self._taste, self._is_noun = Taste(), tag.startswith("NN")
         before, after = spoken_words(slot.headline[: slot.start]), spoken_words(slot.headline[slot.end :])
-        own = spoken_words(slot.text)
-        named = {word.removesuffix("'s") for word in (*before, *own, *after)}
-        self._names_a_group = not named.isdisjoint(_listed("groups")) or not named.isdisjoint(_listed("countries"))
-        self._is_someone = is_name or any(is_kind_of(word, _PEOPLE, english()) for word in own)
+        words = spoken_words(slot.headline)
+        # Beside a group or sex, nearly any verb, adjective or creature can turn into a slight.
+        self._is_delicate = bool(_groups_in(slot.headline)) or any(map(is_obscene, words))
+        is_someone = is_name or any(is_kind_of(word, _PEOPLE, english()) for word in spoken_words(slot.text))
+        self._may_demean = self._is_delicate or is_someone or any(_is_listed(word, "countries") for word in words)
         # What was unfit already is the user's own. Only a phrase that the new word completes counts.
         self._before, self._after = (
             ["" if self._taste.objection([word]) else word for word in side]
@@ -51,8 +55,10 @@ class Manners:
 
     def allow(self, words: list[str]) -> bool:
         for word in words:
-            if is_tasteless(word) or word in _listed("groups"):
+            if self._is_delicate and not (self._is_noun and _is_listed(word, "harmless")):
                 return False
-            if (self._names_a_group or self._is_someone) and _is_listed(word, "demeaning"):
+            if _is_listed(word, "tasteless") or word in _listed("groups") or self._taste.objection([word]):
+                return False
+            if self._may_demean and _is_listed(word, "demeaning"):
                 return False
         return self._had_phrase or not self._taste.objection([*self._before, *words, *self._after])

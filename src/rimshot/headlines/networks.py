@@ -10,6 +10,7 @@ from rimshot.corpora.headlines import Edit
 from rimshot.headlines.slots import KINDS, Slot, blanked, marked, slots_of
 from rimshot.language.english import english
 from rimshot.language.search import Lexicon
+from rimshot.language.taste import Taste
 from rimshot.language.words import spoken_words
 from rimshot.models.folder import Model
 from rimshot.models.on_demand import EncoderOnDemand
@@ -21,6 +22,8 @@ Floats = NDArray[np.float32]
 BEST_GRADE = 3.0
 FEATURES = ("fits the blank", "sounds alike", "plays on another word")
 
+_GRIM = ("death", "violence", "self_harm")
+_ODDS_OF_A_GRIM_WORD = 3.0
 _AUDIBLE = 0.35
 _SHORTEST_SOUND = 3
 
@@ -64,7 +67,7 @@ class Networks:
         )
         self._head, self._reader_head, self._replacements = parts["head"], parts["reader_head"], parts["replacements"]
         self.habits: Floats = parts["tastes"]["habits"]
-        """How much the proposer favours each word, whatever the headline."""
+        """How much each word must be held back, or it would turn up in every other headline."""
         self.charms: Floats = parts["tastes"]["charms"]
         """Each word's mean grade, whatever the headline, less that of all words."""
 
@@ -77,8 +80,11 @@ class Networks:
         tokens, firsts = encoder.tokenize.by_character(headline, [slot.start for slot in slots])
         outputs = encoder.tagged(tokens, self._reader_head)
         kinds = np.exp(log_softmax(outputs[:, 1:].mean(0)))
+        is_grim = any(Taste().objection([word]) in _GRIM for word in spoken_words(headline))
+        odds = float(kinds[1:].sum() / (kinds[0] + 1e-9)) * (_ODDS_OF_A_GRIM_WORD if is_grim else 1)
+        tragedy = odds / (1 + odds)
         worst = KINDS[1 + int(kinds[1:].argmax())]
-        return Reading(slots[: len(firsts)], log_softmax(outputs[firsts, 0]), float(1 - kinds[0]), worst)
+        return Reading(slots[: len(firsts)], log_softmax(outputs[firsts, 0]), tragedy, worst)
 
     def proposals(self, slot: Slot) -> Proposals:
         encoder, head = self._reader.encoder, self._reader_head

@@ -38,7 +38,7 @@ def edit_between(original: str, edited: str) -> Edit | None:
     """
     original, edited = untokenised(original), untokenised(edited)
     if len(parts := SLOT.split(original)) == 3 and len(edited.split()) == 1:  # as Humicroedit gives an edit
-        return Edit(*parts, edited)
+        return Edit(parts[0], parts[1], parts[2], edited)
     original = SLOT.sub(r"\1", original)
     old, new = (list(_WORD.finditer(text)) for text in (original, edited))
     old_keys, new_keys = ([{"an": "a"}.get(w[0].lower(), w[0].lower()) for w in words] for words in (old, new))

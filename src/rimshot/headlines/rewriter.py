@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, overload
 
@@ -28,6 +27,8 @@ from rimshot.models.folder import load_model, task_of
 Method = Literal["learned", "random"]
 
 MOST_REWRITES = 50
+
+_TOPIC_WEIGHT = 9.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +82,11 @@ class Rewriter:
         if self.replace is not None and not _found(self.replace, headline):
             return Rewriting(headline, (), error=f'"{self.replace[:60]}" is not in the headline')
         slots = self._open_slots(headline, reading)
-        rewrites = {rewrite.text: rewrite for rewrite in map(self._rewrite, self._choices(slots) if slots else ())}
+        rewrites: dict[str, Rewrite] = {}
+        for found in map(self._rewrite, self._choices(slots) if slots else ()):
+            rewrites[found.text] = found
+            if len(rewrites) == self.n:
+                break
         if not rewrites:
             cause = "found no fitting replacement" if slots else "its words are kept, or name people by what they are"
             return Rewriting(headline, (), cause)
@@ -101,15 +106,15 @@ class Rewriter:
         ]
 
     def _choices(self, slots: list[tuple[Slot, float]]) -> Iterable[Choice]:
-        if self.translator is None and self.method == "learned":
-            return choose(self.networks, slots, self.n, seed=self.seed, steering=self.steering)
-        places = [slot for slot, _ in slots]
-        if self.translator is None:
-            choices = random_choices(self.networks, places, self.n, self.seed)
-        else:
-            choices = translated_choices(self.translator, places, self.n, self.seed)
-        seen: set[Choice] = set()
-        return islice((choice for choice in choices if choice not in seen and not seen.add(choice)), self.n)  # type: ignore[func-returns-value]
+        if self.translator is not None:
+            return translated_choices(self.translator, [slot for slot, _ in slots], self.n, self.seed)
+        if self.method == "random":
+            return random_choices(self.networks, [slot for slot, _ in slots], self.n, self.seed)
+        # Whoever names the word wants the best for it, not what would vary a batch.
+        leaning = self.networks.habits * -(self.replace is None)
+        if self.steering is not None:
+            leaning += _TOPIC_WEIGHT * self.steering
+        return choose(self.networks, slots, self.n, seed=self.seed, leaning=leaning)
 
     def _rewrite(self, choice: Choice) -> Rewrite:
         replacement, text = written(choice.slot, choice.words)
@@ -153,14 +158,14 @@ def load_rewriter(
 
 
 @overload
-def rewrite(headline: str, n: int = 5, **options: Any) -> Rewriting: ...  # type: ignore[overload-overlap]
+def rewrite(headline: str, n: int = 5, **options: Any) -> Rewriting: ...
 
 
 @overload
 def rewrite(headline: Iterable[str | None], n: int = 5, **options: Any) -> list[Rewriting]: ...
 
 
-def rewrite(
+def rewrite(  # type: ignore[misc]
     headline: str | Iterable[str | None],
     n: int = 5,
     *,

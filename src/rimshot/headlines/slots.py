@@ -19,7 +19,8 @@ _GRAMMAR = frozenset(
     about after against all am amid an and any are as at be been before being but by can could did do does for from
     had has have he her here him his how if in into is it its may me might more most must my no not of off on or our
     out over she should so than that the their them there these they this those to too under up us was we were what
-    when where which while who why will with would you your
+    when where which while who why will with would you your anyone anybody anything everyone everybody everything
+    herself himself itself myself nobody ourselves somebody someone something themselves yourself
     """.split()  # noqa: SIM905
 )
 

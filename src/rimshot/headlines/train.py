@@ -11,7 +11,8 @@ import numpy as np
 from rimshot import __version__
 from rimshot.corpora import headlines as corpus
 from rimshot.corpora.files import data_folder
-from rimshot.headlines.networks import FEATURES, Floats, Networks, log_softmax
+from rimshot.corpora.samples import written
+from rimshot.headlines.networks import FEATURES, Floats, Networks
 from rimshot.headlines.rewriter import Rewriter
 from rimshot.headlines.slots import slot_of
 from rimshot.headlines.training.recipe import train_networks
@@ -22,13 +23,13 @@ from rimshot.models.folder import Model, Weights
 from rimshot.models.linear import fit_ranker
 from rimshot.models.optimise import digest_of
 
-_HARMLESS_DECLINED = 0.08
+_HARMLESS_DECLINED = 0.085
 _RANKED = 400
-_HABIT_HEADLINES = 3000
 _CHARM_SLOTS = 8
-_CURBING_ROUNDS = 4
-_CURBING_HEADLINES = 900
-_FAIR_SHARE = 0.0025
+_CURBING_ROUNDS = 8
+_CURBING_HEADLINES = 500
+_FAIR_SHARE = 0.0035
+_CURBING_STEP = 0.55
 
 
 def train(*, data: str | os.PathLike[str] | None = None, seed: int = 0) -> Model:
@@ -60,7 +61,7 @@ def calibrated_model(data: Path, parts: dict[str, Weights], seed: int) -> Model:
         "head.weight": slope * parts["head"]["head.weight"],
         "head.bias": slope * parts["head"]["head.bias"] + shift,
     }
-    tastes = {"habits": _habits(networks, data, seed), "charms": _charms(networks, data, seed)}
+    tastes = {"habits": np.zeros(len(networks.words), np.float32), "charms": _charms(networks, data, seed)}
     model = Model(card, parts | {"head": head, "tastes": tastes})
     for number in range(_CURBING_ROUNDS):
         tastes["habits"] += _overuse(Networks(model), data, seed + number)
@@ -69,11 +70,14 @@ def calibrated_model(data: Path, parts: dict[str, Weights], seed: int) -> Model:
 
 def _overuse(networks: Networks, data: Path, seed: int) -> Floats:
     """Rewrite plain news, and return how far each word exceeds its fair share. Left alone, it is all hair."""
-    rewriter, uses = Rewriter(networks, n=3), Counter[str]()
-    for headline in Random(seed).sample(corpus.real_headlines(data, "train"), _CURBING_HEADLINES):
+    rewriter, uses = Rewriter(networks, n=2), Counter[str]()
+    # The real headlines are from the web, and the written ones are in the style of the wires.
+    wires = [sample.text for sample in written("tragedy_headlines.tsv") if sample.kind == "harmless"]
+    pools = corpus.real_headlines(data, "train"), wires
+    for headline in (text for pool in pools for text in Random(seed).sample(pool, _CURBING_HEADLINES)):
         uses.update(english().lemma(found.replacement.lower()) for found in rewriter(headline).rewrites)
     shares = np.array([uses[english().lemma(word)] for word in networks.words], np.float32) / uses.total()
-    return np.asarray(np.log(np.maximum(shares / _FAIR_SHARE, 1)))
+    return np.asarray(_CURBING_STEP * np.log(np.maximum(shares / _FAIR_SHARE, 1)))
 
 
 def _proposal_weights(networks: Networks, data: Path) -> list[float]:
@@ -90,12 +94,3 @@ def _charms(networks: Networks, data: Path, seed: int) -> Floats:
     slots = [*map(slot_of, Random(seed).sample(corpus.humicroedit(data, "train"), _CHARM_SLOTS))]
     grades = np.array([np.mean([networks.grade(slot.filled(word)) for slot in slots]) for word in networks.words], "f4")
     return np.asarray(grades - grades.mean())
-
-
-def _habits(networks: Networks, data: Path, seed: int) -> Floats:
-    """Return how far each word's mean chance, in the likeliest slots of plain news, exceeds an ordinary word's."""
-    readings = map(networks.read, Random(seed).sample(corpus.real_headlines(data, "train"), _HABIT_HEADLINES))
-    slots = (reading.slots[int(reading.log_chances.argmax())] for reading in readings if reading.slots)
-    chances = sum(np.exp(networks.proposals(slot).features[:, 0]) for slot in slots)
-    logs = log_softmax(np.log(np.asarray(chances) + 1e-9))
-    return np.asarray((logs - np.quantile(logs, 0.7)).clip(0), np.float32)

@@ -35,7 +35,7 @@ class Classifier(nn.Module):
     ) -> None:
         super().__init__()
         torch.manual_seed(seed)
-        self.encoder = AdaptedEncoder(base, rank=rank, start=start and start["adapter"])
+        self.encoder = AdaptedEncoder(base, rank=rank, start=start["adapter"] if start else None)
         self.head = Head(self.encoder.width, outputs=4 if rates else 2)
         self._frozen_modules, self._seed = modules, seed
         if start is not None:

@@ -9,6 +9,7 @@ from random import Random
 from rimshot.corpora import headlines, questions, texts
 from rimshot.corpora.samples import Sample
 from rimshot.corpora.sentences import everyday_sentences
+from rimshot.corpora.splits import overlap_filter
 from rimshot.detection.training.examples import Example, examples_of, spliced, varied
 
 Sources = dict[str, list[Example]]
@@ -42,10 +43,13 @@ def labelled_sources(data: Path, random: Random) -> Sources:
     ]
     samples["Long and sincere"] = _run_together(samples, random)
     samples["Reviews"] = random.sample(samples["Reviews"], _REVIEWS)
-    return {
-        name: [example for example in examples_of(source, "text") if 0 < len(example.text.split()) <= _LONGEST]
-        for name, source in samples.items()
-    }
+    return {name: _usable(examples_of(source, "text"), data) for name, source in samples.items()}
+
+
+def _usable(examples: list[Example], data: Path) -> list[Example]:
+    """Filter again, since normalising or splicing can make a held-out text."""
+    is_free = overlap_filter(data)
+    return [example for example in examples if 0 < len(example.text.split()) <= _LONGEST and is_free(example.text)]
 
 
 def _run_together(samples: dict[str, list[Sample]], random: Random) -> list[Sample]:
@@ -84,7 +88,7 @@ def unlabelled_texts(data: Path, sources: Sources, random: Random) -> list[Examp
         made += spliced(sources[name], _SPLICED * share // sum(shares.values()), random)
         made += _swapped(sources[name], _SWAPPED * share // sum(shares.values()), random)
     known = {example.text for examples in sources.values() for example in examples}
-    return [example for example in dict.fromkeys(made) if example.text not in known]
+    return _usable([example for example in dict.fromkeys(made) if example.text not in known], data)
 
 
 def _swapped(examples: Sequence[Example], count: int, random: Random) -> list[Example]:

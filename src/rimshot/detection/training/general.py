@@ -17,7 +17,7 @@ from rimshot.detection.training.assemble import assemble
 from rimshot.detection.training.classifier import Classifier, relabelled
 from rimshot.detection.training.curriculum import Sources, balanced_epoch, labelled_sources, unlabelled_texts
 from rimshot.detection.training.distil import distil
-from rimshot.detection.training.examples import Example, varied
+from rimshot.detection.training.examples import Example, examples_of, varied
 from rimshot.detection.training.pretrain import count_vocabulary
 from rimshot.detection.vocabulary import RESERVED
 from rimshot.models.adapter import STUDENT_RANK, TEACHER

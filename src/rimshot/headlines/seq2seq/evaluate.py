@@ -22,7 +22,7 @@ def evaluate(*, data: PathLike | None = None, model: PathLike | None = None) -> 
             "No seq2seq model is shipped. Make one with `rimshot train seq2seq`, and name it with --model."
         )
     translator = load_model(Translator, "seq2seq", model)
-    trained, tested = defaultdict(list), defaultdict(list)
+    trained, tested = (defaultdict[tuple[str, ...], list[list[str]]](list) for _ in range(2))
     for edits, pairs in zip((trained, tested), split_pairs(data_folder(data), translator.split), strict=True):
         for plain, funny in pairs:
             edits[tuple(tokens_of(plain))].append(tokens_of(funny))

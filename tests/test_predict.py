@@ -1,0 +1,137 @@
+import csv
+import json
+from random import Random
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import rimshot
+from rimshot.analysis.predict import recipe
+from rimshot.analysis.predict.predictor import load_predictor
+from rimshot.analysis.predict.segments import segments_of
+from rimshot.corpora import sitcoms
+from rimshot.dialogue.script import Line
+from rimshot.models.folder import SHIPPED, read_model
+from rimshot.models.scorer import Scorer
+
+SCENE = [
+    "Ana: Did you pay the electricity bill?",
+    "Ben: I looked at it.",
+    "Ana: And?",
+    "Ben: And I think we both know where we stand now. In the dark.",
+    "Ana: I'll call them after lunch.",
+    "Ben: Tell them I said hello. No, wait. Tell them I died.",
+]
+
+
+def scores(lines):
+    return [line.score for line in lines]
+
+
+def subtitles(lines, linger=()):
+    cues = (
+        f"{n + 1}\n00:00:{9 * n:02},000 --> 00:00:{9 * n + (8 if n in linger else 2):02},000\n{line}\n"
+        for n, line in enumerate(lines)
+    )
+    return "\n".join(cues)
+
+
+def test_punchlines_outscore_their_set_ups():
+    found = rimshot.predict_laughs(SCENE)
+    assert [line.speaker for line in found] == ["Ana", "Ben"] * 3
+    assert min(found[3].score, found[5].score) > max(found[0].score, found[2].score, found[4].score)
+    assert found[5].likely
+
+
+def test_a_line_is_read_with_earlier_lines_and_never_later_ones():
+    whole = scores(rimshot.predict_laughs(SCENE))
+    assert scores(rimshot.predict_laughs(SCENE[:4])) == whole[:4]
+    assert scores(rimshot.predict_laughs(SCENE[3:4])) != whole[3:4]
+
+
+def test_laugh_marks_and_times_are_not_seen(tmp_path):
+    marked = [f"{line} [laughter]" if number % 2 == 0 else line for number, line in enumerate(SCENE)]
+    files = {
+        "plain.txt": "\n".join(SCENE),
+        "marked.txt": "[A kitchen.]\r\n" + "\r\n(Laughter)\r\n".join(SCENE),
+        "plain.srt": subtitles(SCENE),
+        "lingering.srt": subtitles(marked, linger={0, 2, 4}),
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_bytes(text.encode())
+        assert scores(rimshot.predict_laughs(tmp_path / name)) == scores(rimshot.predict_laughs(SCENE)), name
+
+
+def test_the_seams_of_subtitles_are_not_seen():
+    assert segments_of([Line("BEN", "-Tell them... ...I died.")]) == segments_of([Line("Ben", "Tell them I died.")])
+
+
+def test_a_talk_is_judged_by_the_sentence(tmp_path):
+    (talk := tmp_path / "talk.txt").write_text("Thank you. I flew here\nthis morning. (Laughter) My arms are fine.")
+    assert [line.text for line in rimshot.predict_laughs(talk)] == [
+        "Thank you.",
+        "I flew here this morning.",
+        "My arms are fine.",
+    ]
+
+
+def test_a_table_keeps_its_columns_and_its_empty_rows(rimshot_command, tmp_path):
+    rows = [["007", *line.split(": ")] for line in SCENE] + [["008", "Ana", ""]]
+    with (tmp_path / "lines.csv").open("w", newline="") as file:
+        csv.writer(file, delimiter=";").writerows([["id", "Character", "Line"], *rows])
+    assert rimshot_command("predict", "lines.csv", "-o", "out.jsonl").code == 0
+    written = [*map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())]
+    assert [row["score"] for row in written] == [*scores(rimshot.predict_laughs(SCENE)), None]
+    assert (written[0]["id"], written[-1]["error"]) == ("007", "text is empty")
+
+
+def test_the_command_marks_likely_lines(rimshot_command, tmp_path):
+    (tmp_path / "scene.txt").write_text("\n".join(SCENE))
+    lines = rimshot_command("predict", "scene.txt").out.splitlines()
+    assert [line.startswith("laugh") for line in lines] == [line.likely for line in rimshot.predict_laughs(SCENE)]
+    assert "does not exist" in rimshot_command("predict", "missing.txt").err
+
+
+@given(st.lists(st.none() | st.text(), max_size=4))
+def test_any_lines_get_one_result_each(lines):
+    found = rimshot.predict_laughs(lines)
+    assert len(found) == len(lines)
+    assert all((line.error is None) == (line.score is not None and 0 <= line.score <= 1) for line in found)
+
+
+def test_the_int8_scorer_follows_torch():
+    model, lines = read_model(SHIPPED / "predict"), [Line(*line.split(": ")) for line in SCENE]
+    expected = recipe.logits_of(Scorer(model.card["base"]["name"], 0, start=dict(model.parts)), segments_of(lines))
+    np.testing.assert_allclose(load_predictor().logits(lines), expected, atol=0.5)
+
+
+def test_own_turns_teach_the_delivery(rimshot_command, tmp_path, base_folder):
+    random, rows = Random(0), [["file", "text", "humorous", "f0_max"]]
+    for number in range(160):
+        laughed = random.random() < 0.5
+        rows.append(
+            [f"night{number // 16}", random.choice(SCENE)[5:], int(laughed), random.gauss(200 + 90 * laughed, 20)]
+        )
+    with (tmp_path / "turns.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(rows)
+    machine = ("--cache", tmp_path / "cache", "--base", base_folder)
+    run = rimshot_command("train", "predict", "-i", "turns.csv", "-o", "mine", *machine)
+    assert (run.code, run.err) == (0, "")
+    by_auc = [f["value"] for f in read_model(tmp_path / "mine").card["figures"] if f["column"] == "AUC"]
+    assert max(by_auc[:2]) < 0.8 < 0.95 < by_auc[2]
+    found = rimshot.predict_laughs(tmp_path / "turns.csv", model=tmp_path / "mine")
+    assert np.mean([line.likely == row[2] for line, row in zip(found, rows[1:], strict=True)]) > 0.9
+    assert None not in scores(rimshot.predict_laughs(SCENE, model=tmp_path / "mine"))
+
+
+def test_a_corpus_without_laughs_cannot_train(tmp_path):
+    (tmp_path / "scene.txt").write_text("\n".join(SCENE * 10))
+    with pytest.raises(rimshot.RimshotError, match="got 0 and 60"):
+        rimshot.train("predict", tmp_path / "model", table=tmp_path / "scene.txt")
+
+
+def test_an_unseen_show_is_predicted_well_above_chance(data):
+    figures = rimshot.evaluate("predict", table=sitcoms.episodes(data, "seinfeld")).figures
+    assert next(figure for figure in figures if figure.column == "AUC").low > 0.68
