@@ -15,6 +15,8 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 TESTED_TORCH = "torch==2.13.0"
+EXTRAS = {"listen": "speech", "study": "study", "serve": "speech,web", "survey": "web"}
+EXTRAS |= dict.fromkeys(("train", "evaluate"), "speech,study,train")
 
 
 def install(name: str, *requirements: str) -> None:
@@ -40,10 +42,8 @@ def main(arguments: list[str]) -> int:
             install("spark", "--editable", ".[spark]")
             arguments.remove("--spark")
         return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
-    if arguments[:1] == ["listen"]:
-        install("speech", "--editable", ".[speech]")
-    else:
-        install("core", "--editable", ".")
+    extras = EXTRAS.get(arguments[0] if arguments else "", "")
+    install(extras or "core", *[TESTED_TORCH] * ("train" in extras), "--editable", f".[{extras}]" if extras else ".")
     return subprocess.call([PYTHON, "-m", "rimshot", *arguments])
 
 

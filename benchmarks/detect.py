@@ -11,11 +11,13 @@ import tempfile
 from itertools import cycle, islice
 from pathlib import Path
 
-from processes import run
+from processes import run, timed
 
 from rimshot.corpora import questions as corpus
+from rimshot.corpora import texts
 from rimshot.corpora.files import data_folder
 from rimshot.corpora.samples import Sample
+from rimshot.stats import share
 
 RIMSHOT = [sys.executable, "-m", "rimshot", "detect"]
 PEERS = [sys.executable, str(Path(__file__).with_name("text_peers.py"))]
@@ -30,36 +32,75 @@ def write_rows(path, questions, count):
     return path
 
 
+def plot(rates, data, path):
+    """Draw accuracy on the paper's test fold against speed. The peers are not trained for it, so they are lines."""
+    from matplotlib.figure import Figure
+
+    from rimshot.detection.detector import load_judge
+    from rimshot.detection.measure import field, jokes_in, judged
+    from rimshot.detection.training.linear import fit_tfidf
+
+    train, test = (corpus.paper_questions(data, part) for part in ("train", "test"))
+    tfidf, ordinary = fit_tfidf([q.text for q in train], jokes_in(train)), corpus.ordinary_questions(data, "train")
+    rates = rates | {"TF-IDF, one core": len(ordinary) / timed(lambda: tfidf([q.text for q in ordinary]))[0]}
+    scores = {
+        "rimshot detect": field(judged(load_judge("questions"), test), "score"),
+        "rimshot detect --fast": field(judged(load_judge("questions"), test, fast=True), "score"),
+        "TF-IDF, one core": tfidf([q.text for q in test]),
+    }
+    figure = Figure((7, 3.6), layout="constrained")
+    axes = figure.add_subplot(
+        xscale="log", xlabel="Rows a second", ylabel="Accuracy on product questions (%)", ylim=(83, 92)
+    )
+    for name, rate in rates.items():
+        if name in scores:
+            accuracy = share((scores[name] > 0.5) == jokes_in(test))
+            value, colour = 100 * accuracy.value, "#8e1b24" if "rimshot" in name else "grey"
+            axes.errorbar(rate, value, 100 * (accuracy.high - accuracy.low) / 2, fmt="o", color=colour)
+            axes.annotate(name, (rate, 100 * accuracy.high), ha="center", va="bottom", color=colour)
+        elif "rimshot" not in name:
+            axes.axvline(rate, color="grey", linestyle=":")
+            axes.annotate(f"{name} ", (rate, 92), rotation=90, ha="right", va="top", color="grey")
+    axes.margins(x=0.12)
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(path, dpi=110)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data")
     parser.add_argument("--memory", action="store_true", help="also run 1,000,000 rows through both stages")
+    parser.add_argument("--plot", default="speed.png", help="where to draw accuracy against speed")
     options = parser.parse_args()
     data = data_folder(options.data)
     # The classifiers never trained on these: serious questions about products drawn at random.
     questions = [q for part in ("test", "dev", "train") for q in corpus.ordinary_questions(data, part)]
     with tempfile.TemporaryDirectory() as scratch:
         source, target, graph = (Path(scratch, name) for name in ("in.csv", "out.csv", "int8.onnx"))
+        untitled = texts.ORDINARY[texts.NEVER_TRAINED_ON](data, "train") + texts.ORDINARY["Self-dialogue"](data, "test")
         run([*PEERS, "prepare", graph])
         run([*RIMSHOT[:-1], "download"])
         systems = {
             "transformers pipeline, DistilBERT": ([*PEERS, "pipeline", source, target], 1_000),
+            "the same, in batches of 32": ([*PEERS, "batched", source, target], 2_000),
             "plain int8 MiniLM": ([*PEERS, "int8", source, target, graph], 10_000),
             "rimshot detect": ([*RIMSHOT, "-i", source, "-o", target], 50_000),
             "rimshot detect --fast": ([*RIMSHOT, "--fast", "-i", source, "-o", target], 200_000),
+            "rimshot detect, messages with no titles": ([*RIMSHOT, "-i", source, "-o", target], 50_000),
         }
         print("| System | Rows a second | Ratio | First answer, s | Peak MB |\n|---|---|---|---|---|")
-        slowest = None
+        slowest, rates = None, {}
         for name, (command, count) in systems.items():
             # One row that the first stage cannot settle, so that the encoder loads.
             write_rows(source, [Sample("Does this make espresso?", "Swiss Army knife")], 1)
             start_up = statistics.median(run(command)[0] for _ in range(3))
-            write_rows(source, questions, count)
+            write_rows(source, untitled if "no titles" in name else questions, count)
             seconds, megabytes = run(command)
             # Only the peers, which get fewer rows, are forgiven their start-up.
             rate = count / (seconds - (0 if name.startswith("rimshot") else start_up))
-            slowest = slowest or rate
+            slowest, rates[name] = slowest or rate, rate
             print(f"| {name} | {rate:,.0f} | {rate / slowest:.0f}× | {start_up:.2f} | {megabytes:.0f} |", flush=True)
+        plot(rates, data, options.plot)
         for count in (100_000, 1_000_000) if options.memory else ():
             write_rows(source, questions, count)
             print(f"{count:,} rows: peak {run(systems['rimshot detect'][0])[1]:.0f} MB", flush=True)

@@ -9,13 +9,12 @@ import argparse
 import subprocess
 import sys
 import tempfile
-import time
 import wave
 from itertools import cycle
 from pathlib import Path
 
 import numpy as np
-from processes import run
+from processes import run, timed
 
 import rimshot
 from rimshot.corpora import speech as corpus
@@ -41,12 +40,6 @@ def write_wav(path, clips, seconds=np.inf):
             if file.getnframes() >= seconds * RATE:
                 break
         return file.getnframes() / RATE
-
-
-def timed(work):
-    start = time.perf_counter()
-    result = work()
-    return time.perf_counter() - start, result
 
 
 def pitch(data, scratch):

@@ -7,17 +7,17 @@ import argparse
 import http.client
 import json
 import os
-import signal
 import statistics
-import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing
 from itertools import cycle, islice
 from pathlib import Path
 
 os.environ |= {"OPENBLAS_NUM_THREADS": "1", "HF_HUB_DISABLE_PROGRESS_BARS": "1", "TRANSFORMERS_VERBOSITY": "error"}
+
+from processes import started
 
 import rimshot
 from rimshot.corpora import questions as corpus
@@ -40,15 +40,6 @@ def serve_peer():
     classify = transformers.pipeline("text-classification", name)
     rimshot.detect = lambda text, about, **_: classify({"text": text, "text_pair": about})
     serve(port=0)
-
-
-@contextmanager
-def started(*command):
-    with subprocess.Popen([sys.executable, *command], stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield server.pid, server.stdout.readline().split()[4].removeprefix("http://").rstrip("/")
-        finally:
-            server.send_signal(signal.SIGINT)
 
 
 def post_all(address, bodies):

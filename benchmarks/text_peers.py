@@ -17,13 +17,14 @@ def prepare(graph):
     pipeline([("warm", "up")])
 
 
-def pipeline(pairs):
+def pipeline(pairs, batch_size=1):
     import transformers
 
     classify = transformers.pipeline(
         "text-classification", "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
     )
-    return [result["score"] for result in classify([{"text": text, "text_pair": title} for text, title in pairs])]
+    rows = [{"text": text, "text_pair": title} for text, title in pairs]
+    return [result["score"] for result in classify(rows, batch_size=batch_size)]
 
 
 def int8(pairs, graph):
@@ -64,4 +65,7 @@ if __name__ == "__main__":
     if sys.argv[1] == "prepare":
         prepare(sys.argv[2])
     else:
-        file_to_file({"pipeline": pipeline, "int8": int8}[sys.argv[1]], *sys.argv[2:])
+        file_to_file(
+            {"pipeline": pipeline, "batched": lambda pairs: pipeline(pairs, 32), "int8": int8}[sys.argv[1]],
+            *sys.argv[2:],
+        )

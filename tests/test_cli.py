@@ -107,7 +107,7 @@ def test_an_interrupted_write_leaves_nothing(rimshot_process, large_table, tmp_p
     while not list(tmp_path.glob(".rimshot-*/out.csv")) and process.poll() is None:
         time.sleep(0.01)
     process.send_signal(stop)
-    assert process.communicate() == ("", "Interrupted. No output file was changed.\n")
+    assert process.communicate() == ("", "Interrupted. No file was left half written.\n")
     assert list(tmp_path.iterdir()) == [large_table]
 
 

@@ -20,9 +20,18 @@ if TYPE_CHECKING:
     from rimshot.speech.follow import follow_jokes as follow_jokes
     from rimshot.speech.listen import listen as listen
     from rimshot.speech.results import Listening as Listening
+    from rimshot.surveys.design import create_survey as create_survey
+    from rimshot.surveys.exchange import export_survey as export_survey
+    from rimshot.surveys.exchange import import_answers as import_answers
+    from rimshot.surveys.ratings import analyse_ratings as analyse_ratings
+    from rimshot.surveys.results import survey_results as survey_results
+    from rimshot.surveys.store import survey_progress as survey_progress
+    from rimshot.tables.frames import to_polars as to_polars
     from rimshot.tasks import download as download
     from rimshot.tasks import evaluate as evaluate
     from rimshot.tasks import train as train
+    from rimshot.web.app import serve as serve
+    from rimshot.web.raters import serve_surveys as serve_surveys
     from rimshot.wordplay.ears import SoundAlike as SoundAlike
     from rimshot.wordplay.ears import sounds_like as sounds_like
     from rimshot.wordplay.knock.checker import KnockKnockCheck as KnockKnockCheck
@@ -52,6 +61,15 @@ _HOMES = {
     "Rewriting": "headlines.rewriter",
     "rewrite": "headlines.rewriter",
     "RimshotError": "errors",
+    "serve": "web.app",
+    "serve_surveys": "web.raters",
+    "create_survey": "surveys.design",
+    "survey_progress": "surveys.store",
+    "survey_results": "surveys.results",
+    "export_survey": "surveys.exchange",
+    "import_answers": "surveys.exchange",
+    "analyse_ratings": "surveys.ratings",
+    "to_polars": "tables.frames",
     "download": "tasks",
     "evaluate": "tasks",
     "train": "tasks",

@@ -25,7 +25,6 @@ def _parser() -> argparse.ArgumentParser:
         epilog='Try: rimshot detect "Does this make espresso?" --about "Swiss Army knife"',
     )
     parser.add_argument("--version", action="version", version=f"rimshot {__version__}")
-    parser.set_defaults(cache=None, base=None, verbose=False)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for module in (detect, wordplay, headlines, listen, study, predict, tasks, survey, serve):
         module.add_commands(commands)
@@ -43,7 +42,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options.run(options)
         sys.stdout.flush()
     except KeyboardInterrupt:
-        print("Interrupted. No output file was changed.", file=sys.stderr)
+        print("Interrupted. No file was left half written.", file=sys.stderr)
         return _INTERRUPTED
     except RimshotError as error:
         return _fail(str(error))

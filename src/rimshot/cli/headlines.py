@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -62,14 +63,12 @@ def _rewrite(options: argparse.Namespace) -> None:
     from rimshot.cli.rows import Job, run_job
     from rimshot.cli.workers import over_rows
     from rimshot.headlines.rewriter import Rewriting, rewrite
-    from rimshot.tables.table import Column, text_column
+    from rimshot.tables.columns import HEADLINE
 
     names = ("n", "seed", "replace", "keep", "topic", "method", "allow_tragic", "model")
     work = partial(rewrite, **{name: getattr(options, name) for name in names})
     work([])  # a wrong option is refused before any file is read
-    column = Column(
-        "text", (*text_column().names, "headlines", "title", "original"), options.text_column, preferred=True
-    )
+    column = replace(HEADLINE, chosen=options.text_column)
     job = Job([column], Rewriting, partial(over_rows, work, options.jobs), _show_rewrites, _outcome)
     run_job(job, options)
 
@@ -94,7 +93,7 @@ def _show_rewrites(cells: list[str], result: "Rewriting") -> list[str]:
 def _rate(options: argparse.Namespace) -> None:
     from rimshot.cli.rows import Job, run_job
     from rimshot.headlines.rating import Rating, rate, ratings_of
-    from rimshot.tables.table import Column
+    from rimshot.tables.columns import EDITED, ORIGINAL
 
     if options.input is None and not options.texts:
         raise RimshotError("Give the original headline and then its edits, or a table of both with -i FILE.")
@@ -105,17 +104,7 @@ def _rate(options: argparse.Namespace) -> None:
     def judge(rows: Iterable["Row"]) -> Iterator[Rating]:
         return ratings_of(rows, model=options.model, jobs=options.jobs)
 
-    columns = [
-        Column(
-            "edited",
-            ("edited", "edit", "edited version", "edited headline", "rewrite"),
-            options.edited_column,
-            preferred=True,
-        ),
-        Column(
-            "original", ("original", "original headline", "headline", "text"), options.original_column, preferred=True
-        ),
-    ]
+    columns = [replace(EDITED, chosen=options.edited_column), replace(ORIGINAL, chosen=options.original_column)]
     run_job(Job(columns, Rating, judge, _show_rating, lambda _: "graded"), options, [options.original])
 
 

@@ -62,7 +62,9 @@ def _add_train(commands: Commands) -> dict[str, argparse.ArgumentParser]:
         parser.add_argument("-o", "--output", metavar="DIR", help="the new model folder (default: TASK-model)")
         parser.add_argument("--seed", type=int, metavar="S", help="the seed of everything random (default: 0)")
     for task in _DETECTORS:
-        train[task].add_argument("--false-alarms", type=float, metavar="RATE", help="its default rate (default: 0.01)")
+        train[task].add_argument(
+            "--false-alarms", type=float, metavar="RATE", help="serious texts that it may call joke"
+        )
     for task in (*_DETECTORS, "predict"):
         add_model_option(train[task])
     train["questions"].add_argument(

@@ -61,27 +61,16 @@ def progress_bar() -> Iterator[Callable[[str, float], None]]:
 
 
 def print_figures(figures: Iterable["Figure"]) -> None:
-    """Print each table of figures. A table whose name ends in (%) holds shares, and one in (rows) counts."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
 
-    tables: dict[str, dict[str, dict[str, Figure]]] = {}
-    for figure in figures:
-        tables.setdefault(figure.table, {}).setdefault(figure.row, {})[figure.column] = figure
+    from rimshot.stats import grids_of
+
     console = Console(markup=False, highlight=False, width=None if sys.stdout.isatty() else 120)
-    for name, rows in tables.items():
-        scale, digits = (100, 1) if name.endswith("(%)") else (1, 3)
-        columns = list(dict.fromkeys(column for row in rows.values() for column in row))
-        table = Table("", *columns, "n", title=name, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD)
-        for label, row in rows.items():
-            cells = {
-                column: f"{f.value:,.0f}"
-                if name.endswith("(rows)")
-                else "{1:.{0}f} ({2:.{0}f} to {3:.{0}f})".format(digits, *(scale * x for x in (f.value, f.low, f.high)))
-                for column, f in row.items()
-            }
-            count = next(iter(row.values())).count
-            table.add_row(label, *(cells.get(column, "") for column in columns), f"{count:,}")
+    for name, (header, *rows) in grids_of(figures).items():
+        table = Table(*header, title=name, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD)
+        for row in rows:
+            table.add_row(*row)
         console.print(table)
     console.print("In brackets: 95% intervals.", style="dim")

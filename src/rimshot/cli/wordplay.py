@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -68,9 +69,9 @@ def add_commands(commands: Commands) -> None:
 
 
 def _joke_column(options: argparse.Namespace) -> "Column":
-    from rimshot.tables.table import Column, text_column
+    from rimshot.tables.columns import JOKE
 
-    return Column("text", (*text_column().names, "joke", "sentence"), options.text_column)
+    return replace(JOKE, chosen=options.text_column)
 
 
 def _knock_check(options: argparse.Namespace) -> None:

@@ -179,7 +179,7 @@ def _script_cues(lines: Sequence[str]) -> Iterator[Cue]:
 
 def _sentences(text: str) -> Iterator[Cue]:
     """Dashes are dropped, since transcribers set them around a laugh that interrupts."""
-    words, laughed_after = [], set()
+    words, laughed_after = list[str](), set()
     for token in re.findall(rf"{_LAUGH}|[^\s{_LAUGH}]+", text):
         if token == _LAUGH:
             laughed_after.add(len(words) - 1)

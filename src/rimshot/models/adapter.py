@@ -44,7 +44,8 @@ class _LowRank(nn.Module):
     def forward(self, states: torch.Tensor) -> torch.Tensor:
         flat = states.flatten(0, -2).to(PRECISION)
         low = flat @ self.down.to(PRECISION).T
-        return self.frozen(flat).addmm_(low, self.up.to(PRECISION).T).view(*states.shape[:-1], -1)
+        frozen: torch.Tensor = self.frozen(flat)
+        return frozen.addmm_(low, self.up.to(PRECISION).T).view(*states.shape[:-1], -1)
 
 
 class AdaptedEncoder(nn.Module):

@@ -28,7 +28,7 @@ class Scorer(nn.Module):
     def __init__(self, base: str, seed: int, *, rank: int = RANK, start: dict[str, Weights] | None = None) -> None:
         super().__init__()
         torch.manual_seed(seed)
-        self.encoder, self._seed = AdaptedEncoder(base, rank=rank, start=start and start["adapter"]), seed
+        self.encoder, self._seed = AdaptedEncoder(base, rank=rank, start=start["adapter"] if start else None), seed
         self.head = nn.Linear(2 * self.encoder.width, 1, device=DEVICE)
         nn.init.zeros_(self.head.weight)
         nn.init.zeros_(self.head.bias)

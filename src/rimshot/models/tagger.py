@@ -25,7 +25,7 @@ class Tagger(nn.Module):
     def __init__(self, outputs: int, seed: int, start: dict[str, Weights] | None = None) -> None:
         super().__init__()
         torch.manual_seed(seed)
-        self.encoder, self._seed = AdaptedEncoder(MINILM, start=start and start["adapter"]), seed
+        self.encoder, self._seed = AdaptedEncoder(MINILM, start=start["adapter"] if start else None), seed
         self.head = nn.Linear(self.encoder.width, outputs)
         if start is not None:
             load_weights(self.head, "head", start["head"])

@@ -30,7 +30,7 @@ class PairTokenizer:
         self._tokenizer.no_truncation()
         self._start, self._separator = self._tokenizer.encode("").ids
         self.mask = "[MASK]" if self._tokenizer.token_to_id("[MASK]") else "<mask>"
-        self.mask_id: int = self._tokenizer.token_to_id(self.mask)
+        [self.mask_id] = self.ids(self.mask)
 
     def __call__(self, text: str, context: str = "", kept: tuple[slice, slice] = _KEPT) -> Tokens:
         """Encode a text and its context, such as a product's title. `kept` says which tokens of each are read."""

@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import io
 import json
 import os
 import re
@@ -16,6 +17,7 @@ from rimshot.errors import RimshotError
 from rimshot.system import staged
 from rimshot.tables.formats import format_in_name
 from rimshot.tables.parquet import write_parquet
+from rimshot.tables.schema import names_beside
 from rimshot.tables.table import ABSENT, Row, Table, text_of
 from rimshot.tables.xlsx import check_fits_sheet, write_xlsx
 
@@ -63,12 +65,7 @@ def write_table(path: Path, format: str, table: Table, result_types: dict[str, s
 
     `result_types` gives the results' names with their SQL types. A result that is a list is a tuple.
     """
-    taken = {name.strip().casefold() for name in table.columns}
-    results = []
-    for name in result_types:
-        while name in taken:
-            name = f"rimshot_{name}"
-        results.append(name)
+    results = names_beside(table.columns, result_types)
     columns = [*table.columns, *results]
     with staged(path) as draft:
         if format == "parquet":
@@ -78,8 +75,9 @@ def write_table(path: Path, format: str, table: Table, result_types: dict[str, s
             check_fits_sheet(path, table)
             write_xlsx(draft, columns, _tuples_as(_in_one_cell, rows))
         else:
-            opener = gzip.open if _is_gzipped(path) else open
-            with opener(draft, "wt", encoding="utf-8", errors="backslashreplace", newline="") as file:
+            # With no time stamp, the same run writes the same bytes.
+            raw = gzip.GzipFile(draft, "wb", mtime=0) if _is_gzipped(path) else draft.open("wb")
+            with io.TextIOWrapper(raw, "utf-8", "backslashreplace", newline="") as file:
                 if format == "jsonl":
                     file.writelines(map(partial(json_line, _distinct(columns)), rows))
                 else:

@@ -92,6 +92,7 @@ def write_xlsx(path: Path, columns: list[str], rows: Iterable[Row]) -> None:
     options = {"constant_memory": True, "tmpdir": str(path.parent), "use_zip64": True}
     book = xlsxwriter.Workbook(path, options)
     sheet = book.add_worksheet()
+    book.set_properties({"created": datetime.datetime(2000, 1, 1)})  # so that the same run writes the same bytes
     sheet.freeze_panes(1, 0)
     sheet.set_column(0, len(columns) - 1, 18)
     formats = {kind: book.add_format({"num_format": pattern}) for kind, pattern in _TIME_FORMATS.items()}
