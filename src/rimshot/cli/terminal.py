@@ -13,8 +13,9 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 
 _ROWS_PER_UPDATE = 64
+_BAR = "{desc} {bar} {percentage:3.0f}% {remaining} left"
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-_STYLES = {"red": "1;31", "green": "32", "yellow": "33", "magenta": "1;35", "dim": "2", "marked": "1;4;35"}
+_STYLES = {"red": "1;31", "green": "32", "yellow": "33", "magenta": "1;35", "bold": "1", "dim": "2", "marked": "1;4;35"}
 
 
 def printable(text: str, longest: int | None = None) -> str:
@@ -51,26 +52,24 @@ def progress_bar() -> Iterator[Callable[[str, float], None]]:
     if not sys.stderr.isatty():
         yield lambda label, share: None
         return
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress
+    from tqdm import tqdm
 
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
-        task = progress.add_task("", total=1)
-        yield lambda label, share: progress.update(task, description=escape(printable(label, 50)), completed=share)
+    with tqdm(total=1, leave=False, miniters=0, dynamic_ncols=True, bar_format=_BAR) as bar:
+
+        def show(label: str, share: float) -> None:
+            bar.set_description_str(printable(label, 50), refresh=False)
+            bar.update(min(share, 1) - bar.n)
+
+        yield show
 
 
 def print_figures(figures: Iterable["Figure"]) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-
     from rimshot.stats import grids_of
 
-    console = Console(markup=False, highlight=False, width=None if sys.stdout.isatty() else 120)
-    for name, (header, *rows) in grids_of(figures).items():
-        table = Table(*header, title=name, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD)
-        for row in rows:
-            table.add_row(*row)
-        console.print(table)
-    console.print("In brackets: 95% intervals.", style="dim")
+    for name, grid in grids_of(figures).items():
+        cells = [[printable(cell) for cell in row] for row in grid]
+        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+        header, *rows = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+        rule = "  ".join("-" * width for width in widths)
+        print(styled(printable(name), "bold"), header, styled(rule, "dim"), *rows, "", sep="\n")
+    print(styled("In brackets: 95% intervals.", "dim"))
