@@ -12,6 +12,7 @@ import csv
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -29,11 +30,11 @@ PLATFORMS = ("aarch64-apple-darwin", "x86_64-apple-darwin", "x86_64-pc-windows-m
 # Mounted, since permissions do not stop root from writing.
 OFFLINE = 'ip link set lo up && mount --bind -o ro "$RIMSHOT_CACHE" "$RIMSHOT_CACHE" && exec "$@"'
 RIMSHOT = Path(sys.executable).with_name("rimshot")
-QUESTIONS = EXAMPLES / "survey_questions.csv"
+NEW_SURVEY = (RIMSHOT, "survey", "create", "label", "-i", EXAMPLES / "survey_questions.csv", "-o", "q.survey")
 NEEDS = {
     "speech": (RIMSHOT, "listen", ROOT / "tests/fixtures/show.ogg", "-o", "heard"),
     "study": (RIMSHOT, "study", EXAMPLES / "turns.csv", "-o", "study.html"),
-    "web": (RIMSHOT, "survey", "create", "label", "-i", QUESTIONS, "-o", "q.survey"),
+    "web": (RIMSHOT, "serve", "--port", "0"),
     "spark": (sys.executable, "-c", "import rimshot.spark"),
     "train": (RIMSHOT, "train", "text", "-i", "labelled.csv", "-o", "own"),
 }
@@ -62,7 +63,9 @@ def smoke_core() -> None:
     assert run(RIMSHOT, "predict", EXAMPLES / "script.txt")
     for extra, command in NEEDS.items():
         assert f'".[{extra}]"' in run(*command, status=1 if extra == "spark" else 2)
-    assert '".[web]"' in run(RIMSHOT, "serve", status=2)
+    run(*NEW_SURVEY)
+    for command in ("serve", "results"):
+        assert '".[web]"' in run(RIMSHOT, "survey", command, "q.survey", status=2)
     assert '".[train]"' in run(RIMSHOT, "evaluate", "text", status=2)
 
 
@@ -77,10 +80,9 @@ def smoke_study() -> None:
 
 
 def smoke_web() -> None:
-    run(*NEEDS["web"])
+    run(*NEW_SURVEY)
     run(RIMSHOT, "survey", "export", "q.survey", "tasks", "-o", "tasks.csv")
-    piped = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    with subprocess.Popen([RIMSHOT, "serve", "--port", "0"], **piped) as server:
+    with subprocess.Popen(NEEDS["web"], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
         try:
             address = next(found[0] for line in server.stdout if (found := re.search(r"http://[\d.]+:\d+", line)))
             for page in ("/health", "/", "/openapi.json"):
@@ -109,8 +111,9 @@ def smoke_train() -> None:
         for label, name in enumerate(("afterthoughts_sincere", "afterthoughts_quips")):
             lines = (ROOT / f"src/rimshot/corpora/written/{name}.tsv").read_text("utf-8").splitlines()
             csv.writer(file).writerows((line.split("\t")[1], label) for line in lines[1:41])
-    run(*NEEDS["train"])
-    assert "verdict" in run(RIMSHOT, "detect", "Is it waterproof?", "--model", "own", "--json")
+    # Training writes checkpoints into its cache.
+    run(*NEEDS["train"], "--cache", shutil.copytree("cache", "writable", symlinks=True))
+    assert "verdict" in run(RIMSHOT, "detect", "Is it waterproof?", "--model", "own", "--json", "--cache", "writable")
 
 
 def check_package(wheel: Path) -> None:
