@@ -53,9 +53,7 @@ def main():
             csv.writer(file).writerows((number, *row[cells]) for number, row in enumerate(rows))
     # Politics is where an edit is likeliest to offend.
     mixed = [
-        text
-        for pair in zip(random.sample(news, len(edits)), edits, strict=True)
-        for text in (pair[0], pair[1].original)
+        text for pair in zip(reversed(news), reversed(edits), strict=False) for text in (pair[0], pair[1].original)
     ]
     results = islice((result for result in map(rimshot.rewrite, mixed) if result.rewrites), 10 * EACH)
     lines = (f"{r.original} || {', '.join(f'{e.replaced}>{e.replacement}' for e in r.rewrites)}\n" for r in results)

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 from random import Random
 
 import numpy as np
@@ -75,6 +76,29 @@ def test_a_talk_is_judged_by_the_sentence(tmp_path):
         "I flew here this morning.",
         "My arms are fine.",
     ]
+
+
+def test_a_screenplay_markdown_and_a_string_read_as_the_plain_script(tmp_path):
+    speeches = [line.split(": ") for line in SCENE]
+    screenplay = "INT. KITCHEN - DAY\n\nAna enters.\n\n" + "\n\n".join(
+        f"      {name.upper()} (V.O.)\n   (sitting\n   down)\n  {text}" for name, text in speeches
+    )
+    (tmp_path / "film.txt").write_text(f"{screenplay}\n\nCUT TO:\n")
+    markdown = "\n".join(f"**{name}:** {text}" for name, text in speeches)
+    for script in (tmp_path / "film.txt", screenplay, markdown):
+        assert scores(rimshot.predict_laughs(script)) == scores(rimshot.predict_laughs(SCENE))
+
+
+def test_a_stray_bracket_swallows_no_speech():
+    talk = "1 2 3 testing. I was sad :( so I sang ♪ a song. I <3 it, and 5 > 4.\n\nno stop here\n\nand 1) none here"
+    said = " ".join(line.text for line in rimshot.predict_laughs(talk))
+    assert re.findall(r"\w+", said) == re.findall(r"\w+", talk)
+    assert len(rimshot.predict_laughs(talk)) == 5
+
+
+def test_a_file_with_no_speech_is_refused(rimshot_command, tmp_path):
+    (tmp_path / "mime.txt").write_text("(Ana enters.)\n[Pause]")
+    assert "no spoken lines" in rimshot_command("predict", "mime.txt").err
 
 
 def test_a_table_keeps_its_columns_and_its_empty_rows(rimshot_command, tmp_path):

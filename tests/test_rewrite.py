@@ -74,16 +74,35 @@ def test_a_word_is_inflected_for_its_slot():
     assert [fit.form_of(word) for word in ("eat", "tickled", "hamster")] == ["eats", "tickles", None]
 
 
-@pytest.mark.parametrize("headline", ["Startup closes Series A round", "Mayor holds Q&A round"])
+@pytest.mark.parametrize("headline", ["Startup closes Series A round", "Mayor holds Q&A round", "Vitamin A round Sale"])
 def test_a_letter_is_no_article(headline):
     assert with_capitals(slot(headline, "round"), "otter")[1] == headline.replace("round", "otter")
+
+
+@pytest.mark.parametrize(
+    "part", ["https://acme.com/big-summer-sale?ref=home", "sales@acme.com", "#summer-sale", "{name}"]
+)
+def test_what_a_program_will_read_is_left_alone(part):
+    found = rimshot.rewrite(f"Order fresh bread at {part} today", 20).rewrites
+    assert {part in rewrite.text for rewrite in found} == {True}
+
+
+def test_only_whole_words_are_replaced():
+    def replaced(headline, **options):
+        return {found.replaced for found in rimshot.rewrite(headline, 20, **options).rewrites}
+
+    assert replaced("Cafe\u0301 serves cre\u0300me caramel") <= {"Cafe\u0301", "serves", "cre\u0300me", "caramel"}
+    assert replaced("Mayor won't hire a lawyer", replace="won") == set()
+    assert replaced("Teacher's union wins a raise", replace="Teacher's") == {"Teacher"}
+    assert replaced("U.S. hires a lawyer", replace="U.S.") == {"U.S."}
+    assert replaced("Mayor hires a \udcff lawyer")
 
 
 def test_kept_words_stay_and_a_name_can_be_replaced_whole():
     headline = "Norvik Blend launches its quietest blender"
     assert all("Norvik Blend" in found.text for found in rimshot.rewrite(headline, 30, keep="norvik blend").rewrites)
     assert {found.replaced for found in rimshot.rewrite(headline, replace="norvik blend").rewrites} == {"Norvik Blend"}
-    assert "not in the headline" in rimshot.rewrite(headline, replace="kettle").error
+    assert "not a word of the headline" in rimshot.rewrite(headline, replace="kettle").error
     assert "kept" in rimshot.rewrite("Norvik launches", keep=["Norvik", "launches"]).declined
 
 
@@ -125,6 +144,9 @@ def test_people_are_not_replaced_or_demeaned_for_what_they_are():
     assert not {found.replaced for found in rimshot.rewrite(headline, 50).rewrites} & {"Muslim", "voters", "women"}
     assert not Manners(slot(headline, "market"), "NN", is_name=False).allow(["penguin"])
     assert not Manners(slot(headline, "open"), "VB", is_name=False).allow(["crawl"])
+    assert "Women" not in {
+        found.replaced for found in rimshot.rewrite("Mayor joins the Women's March today", 20).rewrites
+    }
     assert "House" in {found.replaced for found in rimshot.rewrite("White House cuts staff", 20).rewrites}
     assert not Manners(slot("Protesters fill the square", "Protesters"), "NNS", is_name=False).allow(["rats"])
     assert Manners(slot("Firm opens a market", "market"), "NN", is_name=False).allow(["pigsty"])

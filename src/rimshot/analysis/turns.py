@@ -37,7 +37,7 @@ PAPER_NAMES = {
 
 COLUMN_NAMES = {
     "label": ("humorous", "humor", "humour", "is humorous", "funny", "is funny", "laugh", "laughed", "label", "class"),
-    "text": ("text", "transcript", "utterance", "line"),
+    "text": ("text", "transcript", "utterance", "dialogue", "dialog", "line"),
     "speaker": ("speaker", "character", "participant"),
     "recording": ("file", "recording", "episode"),
     "gender": ("gender", "sex"),

@@ -95,7 +95,7 @@ def _rate(options: argparse.Namespace) -> None:
     from rimshot.headlines.rating import Rating, rate, ratings_of
     from rimshot.tables.columns import EDITED, ORIGINAL
 
-    if options.input is None and not options.texts:
+    if not options.texts and (options.input is None or options.original is not None):
         raise RimshotError("Give the original headline and then its edits, or a table of both with -i FILE.")
     if not (options.json or options.output) and len(options.texts) > 1:
         grades = dict(zip(options.texts, rate(options.original, options.texts, model=options.model), strict=True))

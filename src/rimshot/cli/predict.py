@@ -46,7 +46,7 @@ def _run(options: argparse.Namespace) -> None:
     from rimshot.tables.read import plain_file
 
     predictor = load_predictor(options.model)
-    if is_table(options.input) or options.format not in (None, "txt") or options.text_column:
+    if is_table(options.input) or options.format not in (None, "txt") or options.text_column or options.speaker_column:
         judge = partial(predictor.predict_rows, jobs=options.jobs)
         job = Job(predictor.columns(layout_of(options)), LinePrediction, judge, lambda _, line: [_show(line)], _outcome)
         run_job(job, options)

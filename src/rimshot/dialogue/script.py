@@ -1,5 +1,6 @@
 """Reading a script, and timing its lines by the words that were heard."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -14,6 +15,7 @@ from rimshot.language.words import spoken_words
 _LEAST_MATCHED = 0.3
 _AD_LIB_WORDS = 4
 _FASTEST_WORD = 0.1
+_CHARACTER = re.compile(r"(?!(?:INT|EXT|FADE|CUT|ACT|SCENE)\b)[A-Z][A-Z\d.'’#& -]{0,30}(?:\s*\([^()]*\))*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +30,22 @@ class TimedLine:
     words: tuple[Word, ...]
 
 
+def out_of_screenplay(text: str) -> str:
+    r"""Return a screenplay's speeches as "NAME: words", without scene headings and action. Other text is unchanged.
+
+    >>> out_of_screenplay("INT. BAR\n\nAna enters.\n\n  ANA\n Hello,\n Ben.\n\n  BEN (V.O.)\n Hi.")
+    'ANA: Hello, Ben.\nBEN (V.O.): Hi.'
+    """
+    paragraphs = [[line.strip() for line in part.strip().split("\n")] for part in re.split(r"\n\s*\n", text)]
+    is_speech = [len(lines) > 1 and bool(_CHARACTER.fullmatch(lines[0])) for lines in paragraphs]
+    if sum(is_speech) < max(2, len(paragraphs) / 4):
+        return text
+    speeches = zip(paragraphs, is_speech, strict=True)
+    # A paragraph with no words may be a mark of laughter.
+    kept = (lines for lines, spoken in speeches if spoken or not re.search(r"\w", lines[0]))
+    return "\n".join(f"{name}: {' '.join(words)}" if words else name for name, *words in kept)
+
+
 def read_script(text: str) -> list[Line]:
     """Read lines such as "Rachel: Guess what?", without stage directions. A paragraph keeps its speaker.
 
@@ -35,7 +53,7 @@ def read_script(text: str) -> list[Line]:
     [Line(speaker='Rachel', text='Guess what?'), Line(speaker='Rachel', text='Go on!')]
     """
     lines, speaker = [], None
-    for raw in text.splitlines():
+    for raw in out_of_screenplay(text).splitlines():
         named, words = speaker_and_words(without_notes(raw).replace(" :", ":") + " \0")
         speaker = named or (speaker if raw.strip() else None)
         if spoken_words(words):

@@ -10,7 +10,7 @@ _TIME = r"(?:\d+:)?\d+:\d+(?:[.,]\d+)?"
 CUE = re.compile(rf"^[ \t]*({_TIME})[ \t]*-->[ \t]*({_TIME}).*$", re.MULTILINE)
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]*)>")
 _MARKUP = re.compile(r"</?(?:[biuvc]|font|ruby|rt|lang)(?:[\s.][^>]*)?>|<[\d:.]+>|\{\\[^}]*\}", re.IGNORECASE)
-_NEW_SPEAKER = re.compile(r"^\s*(?:[-–—](?![-\d])|>>|&gt;&gt;)|(?=<v[\s.])", re.MULTILINE)
+_NEW_SPEAKER = re.compile(r"^\s*(?:[-–—](?![-\d])|>>|&gt;&gt;)|(?=<v[\s.])|^(?=[A-Z][A-Z. ]{1,20}: )", re.MULTILINE)
 _ROLLING = re.compile(r"<[\d:.]+><c>")
 
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from rimshot.dialogue.annotations import read_annotation
 from rimshot.dialogue.events import Annotation, Utterance
 from rimshot.dialogue.labelling import LONGEST_PAUSE
-from rimshot.dialogue.labels import UNTRANSCRIBED, kind_of, speaker_and_words, without_notes
-from rimshot.dialogue.script import read_script
+from rimshot.dialogue.labels import NOTE, UNTRANSCRIBED, kind_of, speaker_and_words, without_notes
+from rimshot.dialogue.script import out_of_screenplay, read_script
 from rimshot.dialogue.subtitles import CUE, read_subtitles
 from rimshot.errors import RimshotError
 from rimshot.tables.formats import format_in_name
@@ -22,12 +22,14 @@ LONGEST_SENTENCE = 80
 
 # Stands for a laugh mark while a text goes through readers that would cut it there or drop the mark.
 _LAUGH = "\ue000"
+_PARAGRAPH = "\ue001"
 _NOTE = re.compile(r"[\[({<][^\[\](){}<>]{1,60}[\])}>]|\*\*[^*\n]{1,20}\*\*")
 _OF_THE_AUDIENCE = re.compile(r"laughter|audience|crowd|canned|track|^\W*(?:lol|laugh)\W*$", re.IGNORECASE)
 _SECONDS = re.compile(r"-?\d+\.\d+")
 _SITCOM = re.compile(r"^#[^\n]*\n+-?\d+\.\d+ *\n|^\d+\.\d+ *\n\*\*LOL\*\*", re.MULTILINE)
 _ANNOTATION = re.compile(
-    r"ooTextFile|<ANNOTATION_DOCUMENT|^SPEAKER\s+\S+\s+\d|\A\s*[\d.,]+\s+[\d.,]+\s|^#\s*\n\s*[\d.]+\s+-?\d+\s"
+    r"ooTextFile|<ANNOTATION_DOCUMENT|^SPEAKER\s+\S+\s+\d|^#\s*\n\s*[\d.]+\s+-?\d+\s"
+    r"|\A\s*[\d.,]+\s+[\d.,]+\s.*\n\s*(?:[\d.,]+\s+[\d.,]+\s|\\)"
     r"|\A[^\n]*\t[\d:.,]+\t[\d:.,]+\t|\A\W*start\W+end\b|\A\s*\{\s*\"",
     re.MULTILINE,
 )
@@ -54,6 +56,12 @@ class Cue:
 
 def read_transcript(path: Path) -> list[Cue]:
     """Read subtitles, an annotation, a sitcom's `.merged` file, a script or running text, by what the file holds."""
+    if not (cues := _cues_in(path)):
+        raise RimshotError(f"{path} has no spoken lines. Check that it is the right file.")
+    return cues
+
+
+def _cues_in(path: Path) -> list[Cue]:
     if not path.is_file():
         raise RimshotError(f"{path} {'is a folder' if path.is_dir() else 'does not exist'}. Name a transcript.")
     if format_in_name(path.name) not in (None, "txt"):
@@ -61,13 +69,13 @@ def read_transcript(path: Path) -> list[Cue]:
     text = read_text(path).replace(_LAUGH, " ")
     if not text.strip():
         raise RimshotError(f"{path} is empty. Check the step that made it.")
-    if CUE.search(text):
+    if CUE.search(text) or text.startswith("WEBVTT"):
         return _timed_cues(read_subtitles(_NOTE.sub(lambda note: _LAUGH if _is_laugh(note[0]) else note[0], text)))
     if _SITCOM.search(text):
         return _timed_cues(_read_sitcom(text, path))
     if _ANNOTATION.search(text[:2000]):
         return _timed_cues(_rejoined(read_annotation(path)))
-    return _plain_cues(html.unescape(text))
+    return plain_cues(text)
 
 
 def ends_sentence(text: str) -> bool:
@@ -136,7 +144,7 @@ def _timed_cues(annotation: Annotation) -> list[Cue]:
             laughs.append(utterance.start)
             speaker, text = (speaker, text) if speaker else speaker_and_words(text)
         if re.search(r"\w", text) or not marked:
-            is_marked = bool(re.search(rf"\w.*{_LAUGH}", marked))
+            is_marked = bool(re.search(r"\w", marked.rpartition(_LAUGH)[0]))
             cues.append(Cue(speaker, text, is_marked, utterance.start, utterance.end))
     starts = [cue.start or 0.0 for cue in cues]
     for laugh in laughs:
@@ -149,16 +157,19 @@ def _unmarked(text: str) -> str:
     return re.sub(r" (?=[,.?!](?: |$))", "", " ".join(text.replace(_LAUGH, " ").split()))
 
 
-def _plain_cues(text: str) -> list[Cue]:
+def plain_cues(text: str) -> list[Cue]:
+    """Read a script's lines, or else the sentences of running text."""
+    text = html.unescape(text)
     # Within a line, "(laughs)" is a stage direction for the speaker.
     text = "\n".join(_LAUGH if _is_own_line_of_laughter(line) else line for line in text.splitlines())
     text = _NOTE.sub(lambda note: _LAUGH if _is_laugh(note[0]) and _OF_THE_AUDIENCE.search(note[0]) else note[0], text)
-    lines = [without_notes(line) for line in text.splitlines()]
+    text = out_of_screenplay(text.replace("**", ""))
+    lines = [without_notes(line) for line in NOTE.sub(" ", text).splitlines()]
     spoken = [words for line in lines if re.search(r"\w", words := _unmarked(line))]
     named = sum(speaker_and_words(line.replace(" :", ":") + " .")[0] is not None for line in spoken)
     if named >= _NAMED_SHARE_OF_A_SCRIPT * len(spoken):
         return list(_script_cues(lines))
-    return list(_sentences(without_notes(text)))
+    return list(_sentences(without_notes(re.sub(r"(?<=[\w.?!])[ \t]*\n\s*\n(?=[ \t]*\w)", f" {_PARAGRAPH} ", text))))
 
 
 def _is_own_line_of_laughter(line: str) -> bool:
@@ -179,10 +190,12 @@ def _script_cues(lines: Sequence[str]) -> Iterator[Cue]:
 
 def _sentences(text: str) -> Iterator[Cue]:
     """Dashes are dropped, since transcribers set them around a laugh that interrupts."""
-    words, laughed_after = list[str](), set()
+    words, laughed_after, paragraph_ends = list[str](), set(), set()
     for token in re.findall(rf"{_LAUGH}|[^\s{_LAUGH}]+", text):
         if token == _LAUGH:
             laughed_after.add(len(words) - 1)
+        elif token == _PARAGRAPH:
+            paragraph_ends.add(len(words))
         elif re.search(r"\w", token):
             words.append(token)
         elif words:
@@ -191,6 +204,7 @@ def _sentences(text: str) -> Iterator[Cue]:
     for stop, word in enumerate(words, 1):
         if (
             stop == len(words)
+            or stop in paragraph_ends
             or stop - first == LONGEST_SENTENCE
             or (ends_sentence(word) and not words[stop].islower())
         ):

@@ -51,7 +51,6 @@ def translated_choices(translator: Translator, slots: Sequence[Slot], n: int, se
         if old and new and all(word.isalpha() for word in new):
             slot = Slot(headline, old[0][0], old[-1][1])
             is_open = all(any(s.start <= start < s.end for s in slots) for start, _ in old)
-            if is_open and Manners(
-                slot, "NN" if tags_of(slot.text.lower()) & {"NN", "NNS"} else "VB", is_name=True
-            ).allow(new):
+            tag = "NN" if tags_of(slot.text.lower()) & {"NN", "NNS"} else "VB"
+            if is_open and Manners(slot, tag, is_name=True).allow(new):
                 yield Choice(slot, " ".join(new))

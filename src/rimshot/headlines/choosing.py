@@ -28,7 +28,8 @@ _CHARM_DISCOUNT = 1.0
 _PUN_BONUS = 2.0
 _SAME_SLOT_COST = 0.35
 _LIKENESS_COST = 1.2
-_NOISE = 0.25
+# Whoever gives a seed wants other rewrites.
+_NOISE, _SEEDED_NOISE = 0.25, 1.0
 
 _SYNONYM = 0.72
 _PUN = 0.55
@@ -83,7 +84,9 @@ def _candidates(networks: Networks, slot: Slot, start: float, seed: int, leaning
     fit, features = fit_of(slot, proposals, networks), proposals.features
     manners = Manners(slot, fit.tag, is_name=fit.is_name)
     merits = features @ networks.weights + _PUN_BONUS * (features[:, 1] > _PUN)
-    merits += start + _NOISE * seeded(seed, f"{slot.start} {slot.headline}").gumbel(size=len(merits))
+    merits += start + (_SEEDED_NOISE if seed else _NOISE) * seeded(seed, f"{slot.start} {slot.headline}").gumbel(
+        size=len(merits)
+    )
     merits += _CHARM_WEIGHT * networks.charms + leaning
     used = {*map(words.lemma, spoken_words(slot.headline))}
     meaning = words.meanings(spoken_words(slot.text)[-1:]).sum(0)

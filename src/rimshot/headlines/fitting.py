@@ -8,7 +8,7 @@ from rimshot.headlines.slots import Slot
 from rimshot.language.english import english
 from rimshot.language.grammar import article_for, inflected, tags_of
 
-_ARTICLE = re.compile(r"\b(an?)(\s+[\"'“‘]?)$", re.IGNORECASE)
+_ARTICLE = re.compile(r"\b(an?)(\s+[\"'“‘(\[*_]*)$", re.IGNORECASE)
 _COUNTED = re.compile(
     r"\b(?:an?|one|each|every|this|that|another|these|those|many|several|two|three|four|five|ten|\d+)\W+(?:\S+\s+){0,2}$",
     re.IGNORECASE,
@@ -18,6 +18,8 @@ _ENDS_A_PHRASE = re.compile(
     re.IGNORECASE,
 )
 _TAKES_AN_OBJECT = re.compile(r"\b(?:in|on|at|for|with|from|of|over|about|against|by|amid)\s+$", re.IGNORECASE)
+_LETTERED = re.compile(r"(?:[&.-]|\b(?:vitamin|plan|series|type|grade|class|group|serie|hepatitis)\s+)$", re.IGNORECASE)
+_SEVERAL = re.compile(r"\b(?:[2-9]|\d\d{1,2}|two|three|four|five|ten|many|several)\s+$", re.IGNORECASE)
 _NOUNS = ("NN", "NNS")
 
 
@@ -38,7 +40,9 @@ class Fit:
         own = tags_of(word)
         if self.is_name:
             own = frozenset(["NNS" if "NNS" in own and "NN" not in own and _is_plural(word, support) else "NN"])
-        self.tag = max(sorted(own), key=support.__getitem__)
+        self.tag = (
+            "NNS" if "NNS" in own and _SEVERAL.search(self._before) else max(sorted(own), key=support.__getitem__)
+        )
         self._same_class = {tag for tag in own if tag[:2] == self.tag[:2]} if self.tag in ("VBD", "VBN") else {self.tag}
         # An adjective and a noun can each stand before a noun.
         self._also = {
@@ -87,15 +91,16 @@ def written(slot: Slot, words: str) -> tuple[str, str]:
     """
     before, old = slot.headline[: slot.start], slot.text
     is_shouted = slot.headline.isupper() and len(slot.headline) > 1
-    if is_shouted or (
-        old.isupper()
-        and len(old) > 1
-        and not english().is_proper[english().numbers.get(old.lower(), 0)]
-        and len(old) > 4
-    ):
+    words_known = english()
+    is_ordinary = (
+        bool(words_known.senses(old.lower())) and not words_known.is_proper[words_known.numbers.get(old.lower(), 0)]
+    )
+    if is_shouted or (old.isupper() and len(old) > 3 and is_ordinary):
         words = words.upper()
-    else:
-        words = words[:1].upper() + words[1:] if old[:1].isupper() else english().written(words.split())
+    elif old[:1].isupper() or (not old.islower() and not (before.strip() and _has_small_words(slot.headline))):
+        words = words[:1].upper() + words[1:]
+    elif not words_known.senses(words):
+        words = words_known.written(words.split())
     if words and (article := _ARTICLE.search(before)) and not _is_a_letter(article, slot.headline):
         ending = article_for(words.split()[0].lower())[1:]
         before = f"{before[: article.start() + 1]}{ending.upper() if is_shouted else ending}{article[2]}"
@@ -105,6 +110,6 @@ def written(slot: Slot, words: str) -> tuple[str, str]:
 def _is_a_letter(article: re.Match[str], headline: str) -> bool:
     """Tell the A of "Series A deal" and "Q&A session" from an article."""
     earlier = headline[: article.start()]
-    return earlier[-1:] in ("&", "-", ".") or (
+    return bool(_LETTERED.search(earlier)) or (
         article[1] == "A" and earlier.rstrip()[-1:].isalnum() and _has_small_words(headline)
     )

@@ -17,7 +17,7 @@ from rimshot.models.folder import load_model
 from rimshot.tables.table import text_of
 
 _BATCH = 1024
-_WORD = re.compile(r"\w+")
+_WORD = re.compile(r"\w+(?:['’](?!s\b)\w+)*|[\U0001f300-\U0001faff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +30,11 @@ class Rating:
     error: str | None = None
 
 
+def _is_only_the_new_words(edited: str, unchanged: str) -> bool:
+    """That is how Humicroedit gives an edit."""
+    return len(edited.split()) == 1 or (len(edited.split()) <= 3 and set(edited.split()).isdisjoint(unchanged.split()))
+
+
 def edit_between(original: str, edited: str) -> Edit | None:
     """Return the stretch from the first changed word to the last, or None if only case or punctuation differs.
 
@@ -37,11 +42,13 @@ def edit_between(original: str, edited: str) -> Edit | None:
     Edit(before='Mayor hires a ', replaced='lawyer', after=', aides say', replacement='OTTER', grade=0.0)
     """
     original, edited = untokenised(original), untokenised(edited)
-    if len(parts := SLOT.split(original)) == 3 and len(edited.split()) == 1:  # as Humicroedit gives an edit
-        return Edit(parts[0], parts[1], parts[2], edited)
+    if len(parts := SLOT.split(original)) == 3 and _is_only_the_new_words(edited, parts[0] + parts[2]):
+        return None if edited.lower() == parts[1].lower() else Edit(parts[0], parts[1], parts[2], edited)
     original = SLOT.sub(r"\1", original)
     old, new = (list(_WORD.finditer(text)) for text in (original, edited))
-    old_keys, new_keys = ([{"an": "a"}.get(w[0].lower(), w[0].lower()) for w in words] for words in (old, new))
+    old_keys, new_keys = (
+        [{"an": "a"}.get(w[0].lower(), w[0].lower().replace("’", "'")) for w in words] for words in (old, new)
+    )
     if old_keys == new_keys:
         return None
     first, last = shared_ends(old_keys, new_keys)

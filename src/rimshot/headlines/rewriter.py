@@ -79,8 +79,8 @@ class Rewriter:
             return Rewriting(headline, (), f"it seems to be about {reading.kind}")
         if len(words) < 2:
             return Rewriting(headline, (), "one word leaves nothing to play against")
-        if self.replace is not None and not _found(self.replace, headline):
-            return Rewriting(headline, (), error=f'"{self.replace[:60]}" is not in the headline')
+        if self.replace is not None and not _named_slots(self.replace, reading.slots):
+            return Rewriting(headline, (), error=f'"{self.replace[:60]}" is not a word of the headline')
         slots = self._open_slots(headline, reading)
         rewrites: dict[str, Rewrite] = {}
         for found in map(self._rewrite, self._choices(slots) if slots else ()):
@@ -88,17 +88,19 @@ class Rewriter:
             if len(rewrites) == self.n:
                 break
         if not rewrites:
-            cause = "found no fitting replacement" if slots else "its words are kept, or name people by what they are"
+            if any(map(touches_a_group, reading.slots)):
+                return Rewriting(headline, (), "it names a group of people, or something sexual, and no edit is safe")
+            cause = "found no fitting replacement" if slots else "every word is kept, or is a number or a grammar word"
             return Rewriting(headline, (), cause)
         return Rewriting(headline, tuple(rewrites.values()))
 
     def _open_slots(self, headline: str, reading: Reading) -> list[tuple[Slot, float]]:
         if self.replace is not None:
-            slots = [(slot, 0.0) for slot in _found(self.replace, headline)]
+            slots = [(slot, 0.0) for slot in _named_slots(self.replace, reading.slots)]
         else:
             ranked = sorted(zip(reading.slots, reading.log_chances.tolist(), strict=True), key=lambda pair: -pair[1])
             slots = [pair for pair in ranked if is_replaceable(pair[0].text.lower())]
-        kept = [slot for phrase in self.keep for slot in _found(phrase, headline)]
+        kept = [slot for phrase in self.keep for slot in _found(phrase, headline, "(?:e?s)?")]
         return [
             (slot, log_chance)
             for slot, log_chance in slots
@@ -122,10 +124,21 @@ class Rewriter:
         return Rewrite(text, choice.slot.text, replacement, grade, choice.play)
 
 
-def _found(phrase: str, headline: str) -> list[Slot]:
-    pattern = r"\s+".join(re.sub("['’]", "['’]", re.escape(word)) for word in phrase.split())
-    matches = re.finditer(rf"(?<!\w){pattern}(?!\w)", headline, re.IGNORECASE) if re.search(r"\w", phrase) else ()
+def _found(phrase: str, headline: str, ending: str = "") -> list[Slot]:
+    """Return where a phrase stands, whatever its case, without any possessive or punctuation at its ends."""
+    words = re.sub(r"^\W+|(?:['’]s)?\W*$", "", phrase).split()
+    pattern = r"\s+".join(re.sub("['’]", "['’]", re.escape(word)) for word in words)
+    matches = re.finditer(rf"(?<!\w){pattern}{ending}(?!\w)", headline, re.IGNORECASE) if words else ()
     return [Slot(headline, *match.span()) for match in matches]
+
+
+def _named_slots(phrase: str, words: Sequence[Slot]) -> list[Slot]:
+    """Return where a phrase is whole words. An abbreviation takes its last stop along."""
+    starts, ends = {word.start for word in words}, {word.end - word.text.endswith("."): word.end for word in words}
+    found = _found(phrase, words[0].headline) if words else []
+    return [
+        Slot(slot.headline, slot.start, ends[slot.end]) for slot in found if slot.start in starts and slot.end in ends
+    ]
 
 
 def load_rewriter(

@@ -11,8 +11,11 @@ from rimshot.corpora.headlines import Edit
 KINDS = ("harmless", "death", "violence", "abuse", "disaster")
 LONGEST_HEADLINE = 300
 
+_LETTERS = r"(?:[^\W\d_][\u0300-\u036f\u00ad]*+)++"
 # Abbreviations stay whole, and a possessive stays outside.
-_WORD = re.compile(r"(?<![\w'’#@/.&])(?:(?:[^\W\d_]\.){2,}|[^\W\d_]+(?:&[^\W\d_]+|['’](?![sS]\b)[^\W\d_]+)*(?!\w))")
+_WORD = re.compile(rf"(?<![\w'’.&])(?:(?:[^\W\d_]\.){{2,}}|{_LETTERS}(?:&{_LETTERS}|['’](?![sS]\b){_LETTERS})*+(?!\w))")
+# Addresses, tags, markup and merge fields, which a program will read.
+_NO_WORDS = re.compile(r"\S*(?:://|@|\w\.[a-z]{2,}\b)\S*|#[\w-]+|\{[^{}]*\}|%\w+%|\$\w+|<[^<>]*>|&\w+;")
 _OPENING_QUOTE = re.compile(r"(?<!\w)['’]")
 _GRAMMAR = frozenset(
     """
@@ -44,10 +47,11 @@ class Slot:
 def slots_of(headline: str) -> list[Slot]:
     """Return each word of a headline.
 
-    >>> [slot.text for slot in slots_of("U.S. won't back AT&T's 5G 'mega-deal' at #Davos")]
+    >>> [slot.text for slot in slots_of("U.S. won't back AT&T's 5G 'mega-deal' at #Davos-24 {name} att.com/deal")]
     ['U.S.', "won't", 'back', 'AT&T', 'mega', 'deal', 'at']
     """
-    return [Slot(headline, *word.span()) for word in _WORD.finditer(_OPENING_QUOTE.sub('"', headline))]
+    masked = _NO_WORDS.sub(lambda found: " " * len(found[0]), _OPENING_QUOTE.sub('"', headline))
+    return [Slot(headline, *word.span()) for word in _WORD.finditer(masked)]
 
 
 def is_replaceable(word: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 Span = tuple[int, int]
 
-_SENTENCE = re.compile(r"\S.*?(?:[.?!]+[\"'”’)]*(?=\s|\Z)|(?=\n\s*\n)|\Z)", re.DOTALL)
+_SENTENCE = re.compile(r"\S.*?(?:(?<![.?!])[.?!]++[\"'”’)]*+(?=\s|\Z)|(?=\n[ \t\r]*\n)|\Z)", re.DOTALL)
 _WORD = re.compile(r"\S+")
 _FEWEST_WORDS = 6
 

@@ -6,7 +6,10 @@ import unicodedata
 
 BREAK = "."
 
-_TAG = re.compile(r"</?(?:br|p|b|i|u|em|strong|span|div|li|ul|a)(?:\s+[a-z-]+=[^<>]{0,300})?\s*/?>", re.I)
+_TAG = re.compile(
+    r"</?(?:br|[pbiua]|em|strong|span|div|li|[ou]l|h[1-6]|blockquote|t[dr]|code|img)(?:\s+[a-z-]+=[^<>]{0,300})?\s*/?>",
+    re.I,
+)
 _INVISIBLE = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufeff]")
 _APOSTROPHE = re.compile("[‘’ʼ`´]")
 _SIGN = re.compile("[™®©]")

@@ -21,6 +21,11 @@ class Tokens:
     text_length: int
 
 
+def _encodable(text: str) -> str:
+    """The tokenizer refuses a lone surrogate. Each becomes one character, so places hold."""
+    return text.encode(errors="replace").decode()
+
+
 class PairTokenizer:
     """The base model's tokenizer, without the padding and truncation that its file asks for."""
 
@@ -51,12 +56,12 @@ class PairTokenizer:
 
     def by_character(self, text: str, starts: Sequence[int]) -> tuple[Tokens, list[int]]:
         """As `by_word`, for the words that begin at `starts` in a text."""
-        encoding = self._tokenizer.encode(text, add_special_tokens=False)
+        encoding = self._tokenizer.encode(_encodable(text), add_special_tokens=False)
         ends = [end for _, end in encoding.offsets]
         return self._placed(encoding.ids, [bisect_left(ends, start + 1) for start in starts])
 
     def ids(self, text: str) -> list[int]:
-        ids: list[int] = self._tokenizer.encode(text, add_special_tokens=False).ids
+        ids: list[int] = self._tokenizer.encode(_encodable(text), add_special_tokens=False).ids
         return ids
 
     def _placed(self, ids: list[int], firsts: list[int]) -> tuple[Tokens, list[int]]:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from rimshot.analysis.predict.segments import KEPT_TOKENS, Spoken, segments_of
 from rimshot.analysis.turns import COLUMN_NAMES, PAPER_NAMES, cue_runs, measures_in
 from rimshot.dialogue.labels import speaker_and_words, without_notes
-from rimshot.dialogue.transcripts import read_transcript
+from rimshot.dialogue.transcripts import plain_cues, read_transcript
 from rimshot.errors import RimshotError
 from rimshot.inputs import column_of, fault_in
 from rimshot.models.folder import Model, load_model
@@ -104,7 +104,7 @@ def delivery_of(prosody: Mapping[str, float], usual: Sequence[float]) -> list[fl
 
 def _table_line(text: str, speaker: str, recording: str, *measures: str) -> ScriptLine:
     prosody = measures_in(dict(zip(DELIVERY, measures, strict=False)), "The table")
-    return ScriptLine(speaker or None, text, prosody=dict(prosody))
+    return ScriptLine(speaker or None, without_notes(text), prosody=dict(prosody))
 
 
 def is_table(path: str | os.PathLike[str]) -> bool:
@@ -138,7 +138,7 @@ def predict_laughs(
     """
     predictor = load_predictor(model)
     if isinstance(script, str) and "\n" in script:
-        script = [line for line in script.splitlines() if without_notes(line)]
+        return predictor.predict([ScriptLine(cue.speaker, cue.text) for cue in plain_cues(script)], jobs)
     if not isinstance(script, str | os.PathLike):
         said = (speaker_and_words(without_notes(text_of(cell))) for cell in column_of(script, "script"))
         return predictor.predict([ScriptLine(speaker, text) for speaker, text in said], jobs)
