@@ -140,11 +140,11 @@ def check_size(wheel: Path, work: Path) -> None:
 
 def check_platforms(resolution: list[str], python: str) -> None:
     os.environ["MACOSX_DEPLOYMENT_TARGET"] = "14.0"
-    failures = []
+    minor, failures = int(run("uv", "python", "find", python, "--show-version").split(".")[1]), []
     for platform in PLATFORMS:
         for extra in ("", *NEEDS):
-            if (platform, extra) == ("x86_64-apple-darwin", "train"):
-                continue  # torch is no longer built for Intel Macs
+            if platform == "x86_64-apple-darwin" and (extra == "train" or minor > 13):
+                continue  # torch, and onnxruntime after Python 3.13, are not built for Intel Macs
             command = ["uv", "pip", "compile", ROOT / "pyproject.toml", *resolution, "--python", python]
             # PySpark is published as source alone, and needs no compiler.
             command += ["--python-platform", platform, "--only-binary", ":all:", "--no-binary", "pyspark"]
