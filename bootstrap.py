@@ -1,4 +1,4 @@
-"""Set up `.venv` in this clone, then run Rimshot or its tests. Needs only Python 3.11 or later.
+"""Set up `.venv` in this clone, then run Rimshot or its tests. Needs only Python 3.11 to 3.14.
 
 python bootstrap.py detect "Does this make espresso?" --about "Swiss Army knife"
 python bootstrap.py test [--spark]

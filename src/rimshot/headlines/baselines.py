@@ -13,6 +13,7 @@ from rimshot.language.grammar import tags_of
 
 _COMMON_WORDS = 12_000
 _TRIES_EACH = 6
+_TRANSLATIONS_EACH = 2
 
 
 @cache
@@ -44,7 +45,7 @@ def translated_choices(translator: Translator, slots: Sequence[Slot], n: int, se
     headline = slots[0].headline
     spans, random = [token.span() for token in TOKEN.finditer(headline)], seeded(seed, headline)
     source = [tokens_of(headline[start:end])[0] for start, end in spans]
-    for attempt in range(_TRIES_EACH * n):
+    for attempt in range(_TRANSLATIONS_EACH * n):
         target = translator.translate(source, random if attempt else None)
         first, last = shared_ends(source, target)
         old, new = spans[first : len(spans) - last], target[first : len(target) - last]

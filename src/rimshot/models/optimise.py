@@ -15,6 +15,7 @@ from safetensors.numpy import load_file as load_arrays
 from safetensors.numpy import save_file as save_arrays
 from safetensors.torch import load_file, save_file
 
+from rimshot.errors import RimshotError
 from rimshot.system import cache_folder, core_count, staged
 
 Batch = TypeVar("Batch")
@@ -36,7 +37,12 @@ def checkpoint_path(name: str, *ingredients: object) -> Path:
     """Return where the step `name` keeps its work. Other ingredients, by their repr, give another path."""
     digest = hashlib.sha256(repr(ingredients).encode()).hexdigest()[:16]
     folder = cache_folder() / "training"
-    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise RimshotError(
+            f"Training cannot write to {folder} ({error.strerror}). Name another with --cache."
+        ) from None
     return folder / f"{name}-{digest}.safetensors"
 
 

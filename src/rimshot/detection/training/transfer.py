@@ -22,13 +22,11 @@ TABLE = "Balanced accuracy with the source left out of training (%)"
 LEFT_OUT = {
     "HaHackathon": (),
     "ColBERT": (),
-    "One-liners": (),
-    "Puns": (),
     "Sarcasm": ("Onion or Not", "Unfun"),
     "Product questions": ("Written questions", "Appliance questions"),
 }
 
-_SHARE_OF_AN_EPOCH = 0.35
+_SHARE_OF_AN_EPOCH = 0.27
 _log = logging.getLogger(__name__)
 
 
@@ -46,7 +44,7 @@ def left_out_figures(sources: Sources, name: str, data: Path, part: Part) -> Ite
     others = {source: examples for source, examples in sources.items() if source not in (name, *LEFT_OUT[name])}
     train = balanced_epoch(others, Random(0), _SHARE_OF_AN_EPOCH)
     test = examples_of(texts.LABELLED[name](data, part), "text")
-    classifier = Classifier(MINILM).fit("left_out", [train], learning_rate=1.5e-3, batch_size=64)
+    classifier = Classifier(MINILM).fit("left_out", [train], learning_rate=7e-4, batch_size=48)
     tfidf = fit_tfidf([example.text for example in train], [example.joke > 0.5 for example in train])
     # Scores are for an even mix, and the training mix is mostly serious.
     cut, is_joke = np.mean([example.joke for example in train]), [example.joke > 0.5 for example in test]
