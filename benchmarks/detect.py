@@ -57,8 +57,8 @@ def plot(rates, data, path):
             accuracy = share((scores[name] > 0.5) == jokes_in(test))
             value, colour = 100 * accuracy.value, "#8e1b24" if "rimshot" in name else "grey"
             axes.errorbar(rate, value, 100 * (accuracy.high - accuracy.low) / 2, fmt="o", color=colour)
-            axes.annotate(name, (rate, 100 * accuracy.high), ha="center", va="bottom", color=colour)
-        elif "rimshot" not in name:
+            axes.annotate(f"{name}  ", (rate, value), ha="right", va="center", color=colour)
+        elif "rimshot" not in name and "batches" not in name:
             axes.axvline(rate, color="grey", linestyle=":")
             axes.annotate(f"{name} ", (rate, 92), rotation=90, ha="right", va="top", color="grey")
     axes.margins(x=0.12)

@@ -129,6 +129,7 @@ def test_a_script_is_a_text_or_lines_and_never_a_path(client, rimshot_command, t
     printed = [json.loads(line) for line in rimshot_command("predict", "scene.txt", "--json").out.splitlines()]
     answers = [client.post("/v1/predict", json={"script": s}).json() for s in ("\n".join(lines), lines, [lines] * 2)]
     assert answers == [printed, printed, [printed] * 2]
+    assert len(client.post("/v1/predict", json={"script": lines * 50}).json()) == 50 * len(lines)
     assert "plastic" not in client.post("/v1/predict", json={"script": str(tmp_path / "scene.txt")}).text
 
 

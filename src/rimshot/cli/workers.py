@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from itertools import islice
@@ -15,15 +16,19 @@ from rimshot.tables.table import Row, text_of
 Result = TypeVar("Result")
 
 # A worker takes most of a second to start, so a short job is done before one would help.
-_DONE_HERE = 150
-_TASK = 25
-_TASKS_PER_CORE = 16
+_SECONDS_HERE = 1.5
+_TASK = 10
+_TASKS_PER_CORE = 40
 
 
 def over_rows(work: Callable[[str], Result], jobs: int | None, rows: Iterable[Row]) -> Iterator[Result]:
     """Yield `work` of the text in each row, in order. Workers are spawned, so `work` must be importable."""
     cores, remaining = core_count(jobs), (text_of(row[0]) for row in rows)
-    yield from map(work, islice(remaining, _DONE_HERE if cores > 1 else None))
+    until = time.monotonic() + _SECONDS_HERE
+    for text in remaining:
+        yield work(text)
+        if cores > 1 and time.monotonic() > until:
+            break
     if not (batch := list(islice(remaining, cores * _TASK * _TASKS_PER_CORE))):
         return
     with ProcessPoolExecutor(cores, multiprocessing.get_context("spawn"), _follow_parent) as pool:

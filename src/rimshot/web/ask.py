@@ -62,7 +62,8 @@ class Ask(BaseModel):
 
     def slices(self, costs: Sequence[float], most: float) -> Iterator[Self]:
         """Cut a batch into requests that each cost about `most`. A single item stays whole."""
-        columns = {name: column for name in self.itemised if isinstance(column := getattr(self, name), list)}
+        itemised = () if self.batch is None else self.itemised  # one script is a list too, of lines
+        columns = {name: column for name in itemised if isinstance(column := getattr(self, name), list)}
         start, spent = 0, 0.0
         for stop, cost in enumerate(costs, 1):
             spent += cost
