@@ -133,12 +133,12 @@ def test_a_teams_own_rows_teach_its_humor_and_keep_the_rest(rimshot_command, lab
 
 def test_a_table_gets_a_confusion_matrix_precision_and_the_worst_errors(rimshot_command, labelled):
     with labelled.open("a") as file:
-        file.write(f"{JOKE},1\n{PUN},0\n")
+        file.write(f"{JOKE},1\n{JOKE.upper()},0\n")
     run = rimshot_command("evaluate", "text", "-i", labelled, "--joke-share", "0.02", "--json")
     figures = {(f["row"], f["column"]): f["value"] for f in map(json.loads, run.out.splitlines())}
     assert sum(figures["Labelled joke", verdict] for verdict in ("joke", "unsure", "serious")) == 31
     assert figures["Where 2.0% of texts are jokes", "default"] == pytest.approx(0.02, abs=0.01)
-    assert PUN in run.err.splitlines()[0]
+    assert JOKE.upper() in run.err.splitlines()[0]
 
 
 def test_a_model_of_another_task_is_refused():
