@@ -30,9 +30,10 @@ def _words_tagged(tag: str) -> list[str]:
 def random_choices(networks: Networks, slots: Sequence[Slot], n: int, seed: int) -> Iterator[Choice]:
     """Swap a noun, verb or adjective for any word of the same part of speech and form."""
     random = seeded(seed, slots[0].headline)
+    fit_in = cache(lambda slot: fit_of(slot, networks.proposals(slot), networks))
     for _ in range(_TRIES_EACH * n):
         slot = slots[int(random.integers(len(slots)))]
-        fit = fit_of(slot, networks.proposals(slot), networks)
+        fit = fit_in(slot)
         if fit.tag[:2] in ("NN", "VB", "JJ"):
             pool = _words_tagged(fit.tag)
             word = pool[random.integers(len(pool))]

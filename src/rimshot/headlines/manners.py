@@ -33,9 +33,11 @@ def _is_among(word: str, kinds: frozenset[str]) -> bool:
     return english().lemma(word) in kinds or word in kinds or is_kind_of(word, set(kinds), english())
 
 
-def _groups_in(headline: str) -> set[str]:
+@lru_cache(maxsize=64)  # each slot of a headline asks
+def _groups_in(headline: str) -> frozenset[str]:
     """Return the words that name people by what they are, or are sexual or slurs."""
-    return {word for word in _stems(_NO_GROUP.sub(" ", headline)) if word in _listed("groups") or is_obscene(word)}
+    words = _stems(_NO_GROUP.sub(" ", headline))
+    return frozenset(word for word in words if word in _listed("groups") or is_obscene(word))
 
 
 def _stems(text: str) -> list[str]:

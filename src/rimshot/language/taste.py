@@ -28,7 +28,8 @@ class Taste:
 
     def __init__(self, blocked: Iterable[str] = ()) -> None:
         terms = (term for line in blocked for term in re.split("[,;\t]", line))
-        self._kinds = _listed() | {" ".join(spoken_words(term)): "blocked" for term in terms}
+        own = {" ".join(spoken_words(term)): "blocked" for term in terms}
+        self._kinds = _listed() | own if own else _listed()  # `rewrite` makes many, and the list is long
 
     def objection(self, words: Sequence[str]) -> str | None:
         """Return the kind of the first unfit word or phrase among lower-case words, if there is one.
