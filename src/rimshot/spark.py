@@ -126,10 +126,9 @@ def _release() -> str:
 def _send_encoders(context: SparkContext, folder: Path) -> Iterator[str]:
     """Build a model's encoders here, and send each as a cache that holds it alone."""
     model = read_model(folder)
-    for name, weights in model.parts.items():
-        if name.endswith("adapter"):
-            built = encoder_folder(model.card["base"], weights)
-            yield _send(context, built.parents[1], built.iterdir())
+    for adapter in model.adapters:
+        built = encoder_folder(model.card["base"], adapter)
+        yield _send(context, built.parents[1], built.iterdir())
 
 
 def _send(context: SparkContext, root: Path, files: Iterable[Path]) -> str:

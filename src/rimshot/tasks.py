@@ -71,9 +71,8 @@ def download(model: str | os.PathLike[str] | None = None, *, whisper: str | None
 
     for folder in sorted(SHIPPED.iterdir()) if model is None else [Path(model)]:
         found = read_model(folder)
-        for name, weights in found.parts.items():
-            if name.endswith("adapter"):
-                Encoder(found.card["base"], weights)
+        for adapter in found.adapters:
+            Encoder(found.card["base"], adapter)
     if whisper is not None or (model is None and has_extra("speech")):
         require_extra("speech")
         from rimshot.speech.whisper import DEFAULT_SIZE, whisper_folder

@@ -12,7 +12,7 @@ from rimshot.dialogue.labelling import LONGEST_PAUSE
 from rimshot.dialogue.transcripts import LONGEST_SENTENCE, Cue, ends_sentence, read_transcript
 from rimshot.errors import RimshotError
 from rimshot.speech.results import Listening, Prosody
-from rimshot.tables.formats import format_in_name
+from rimshot.tables.formats import names_a_table
 from rimshot.tables.read import MOST_ROWS_IN_MEMORY, Layout, open_table
 from rimshot.tables.table import Column, Table, text_of
 
@@ -152,7 +152,7 @@ def _heard(listening: Listening) -> list[Turn]:
 
 def _read_file(path: Path, wanted: Sequence[Column], cut_at_laughs: bool) -> list[Turn]:
     refusal = None
-    is_named_table = format_in_name(path.name) not in (None, "txt") or path.suffix.lower() in (".json", ".xls")
+    is_named_table = names_a_table(path.name) or path.suffix.lower() in (".json", ".xls")
     if is_named_table or path.suffix.lower() in (".txt", ""):
         try:
             with open_table(path, wanted, Layout()) as table:

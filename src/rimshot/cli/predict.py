@@ -2,6 +2,7 @@
 
 import argparse
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rimshot.cli.options import (
@@ -15,6 +16,7 @@ from rimshot.cli.options import (
 )
 from rimshot.cli.terminal import printable, styled
 from rimshot.clock import clock
+from rimshot.tables.formats import names_a_table
 
 if TYPE_CHECKING:
     from rimshot.analysis.predict.predictor import LinePrediction
@@ -41,12 +43,17 @@ def add_commands(commands: Commands) -> None:
 
 
 def _run(options: argparse.Namespace) -> None:
-    from rimshot.analysis.predict.predictor import LinePrediction, is_table, load_predictor, transcript_lines
+    from rimshot.analysis.predict.predictor import LinePrediction, load_predictor, transcript_lines
     from rimshot.cli.rows import Job, run_job, run_maker
     from rimshot.tables.read import plain_file
 
     predictor = load_predictor(options.model)
-    if is_table(options.input) or options.format not in (None, "txt") or options.text_column or options.speaker_column:
+    if (
+        names_a_table(Path(options.input).name)
+        or options.format not in (None, "txt")
+        or options.text_column
+        or options.speaker_column
+    ):
         judge = partial(predictor.predict_rows, jobs=options.jobs)
         job = Job(predictor.columns(layout_of(options)), LinePrediction, judge, lambda _, line: [_show(line)], _outcome)
         run_job(job, options)

@@ -74,7 +74,7 @@ class Detector:
     def untitled(self) -> Judge:
         """A user who trained on questions without titles means that model for them."""
         own = self._chosen.get("questions")
-        return own if own and own.needs_no_title and "text" not in self._chosen else self.text
+        return own if own and own.trained_without_titles and "text" not in self._chosen else self.text
 
     def stream(
         self,

@@ -76,7 +76,7 @@ class Judge:
     def __init__(self, model: Model) -> None:
         self.name, self.task = str(model.card["name"]), str(model.card["task"])
         self.thresholds, self.stages = Thresholds.of(model.card), Stages(model)
-        self.needs_no_title = self.task == "text" or bool(model.card.get("trained_without_titles"))
+        self.trained_without_titles = bool(model.card.get("trained_without_titles"))
 
     def scores(
         self, words: Sequence[list[str]], titles: Words, *, fast: bool, jobs: int, rating_only: bool = False

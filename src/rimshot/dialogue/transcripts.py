@@ -15,7 +15,7 @@ from rimshot.dialogue.labels import NOTE, UNTRANSCRIBED, kind_of, speaker_and_wo
 from rimshot.dialogue.script import out_of_screenplay, read_script
 from rimshot.dialogue.subtitles import CUE, read_subtitles
 from rimshot.errors import RimshotError
-from rimshot.tables.formats import format_in_name
+from rimshot.tables.formats import names_a_table
 from rimshot.tables.read import read_text
 
 LONGEST_SENTENCE = 80
@@ -64,7 +64,7 @@ def read_transcript(path: Path) -> list[Cue]:
 def _cues_in(path: Path) -> list[Cue]:
     if not path.is_file():
         raise RimshotError(f"{path} {'is a folder' if path.is_dir() else 'does not exist'}. Name a transcript.")
-    if format_in_name(path.name) not in (None, "txt"):
+    if names_a_table(path.name):
         return _timed_cues(_rejoined(read_annotation(path)))
     text = read_text(path).replace(_LAUGH, " ")
     if not text.strip():

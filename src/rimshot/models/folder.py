@@ -32,6 +32,11 @@ class Model:
     card: dict[str, Any]
     parts: Mapping[str, Weights]
 
+    @property
+    def adapters(self) -> list[Weights]:
+        """The parts that each make an encoder with the card's base."""
+        return [weights for name, weights in self.parts.items() if name.endswith("adapter")]
+
 
 def damaged(folder: Path, cause: str) -> RimshotError:
     return RimshotError(f"The model in {folder} is damaged: {cause}. Copy or train it again.")

@@ -14,3 +14,8 @@ def format_in_name(name: str) -> str | None:
     """
     ending = PurePath(name.lower().removesuffix(".gz")).suffix[1:]
     return ending if ending in FORMATS else _ALIASES.get(ending)
+
+
+def names_a_table(name: str) -> bool:
+    """Tell whether a file's name says that it has columns."""
+    return format_in_name(name) not in (None, "txt")

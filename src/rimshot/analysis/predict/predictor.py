@@ -18,7 +18,7 @@ from rimshot.inputs import column_of, fault_in
 from rimshot.models.folder import Model, load_model
 from rimshot.models.linear import logit_of, sigmoid
 from rimshot.models.on_demand import EncoderOnDemand
-from rimshot.tables.formats import format_in_name
+from rimshot.tables.formats import names_a_table
 from rimshot.tables.read import Layout, read_cells
 from rimshot.tables.table import Column, Row, text_of
 
@@ -107,10 +107,6 @@ def _table_line(text: str, speaker: str, recording: str, *measures: str) -> Scri
     return ScriptLine(speaker or None, without_notes(text), prosody=dict(prosody))
 
 
-def is_table(path: str | os.PathLike[str]) -> bool:
-    return format_in_name(Path(path).name) not in (None, "txt")
-
-
 def transcript_lines(path: Path) -> list[ScriptLine]:
     """Return a script's own lines or a talk's sentences. Subtitles are joined into turns, or sentences."""
     cues = read_transcript(path)
@@ -144,6 +140,6 @@ def predict_laughs(
         return predictor.predict([ScriptLine(speaker, text) for speaker, text in said], jobs)
     if not os.path.isfile(script):  # noqa: PTH113 (Path raises on a line of dialogue too long to be a name)
         raise RimshotError(f"{str(script)[:80]} is not a file. Name a script, or give its lines as a list.")
-    if is_table(script):
+    if names_a_table(Path(script).name):
         return list(predictor.predict_rows(read_cells(script, predictor.columns(Layout()), Layout()), jobs))
     return predictor.predict(transcript_lines(Path(script)), jobs)
