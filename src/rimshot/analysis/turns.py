@@ -11,8 +11,8 @@ from rimshot.dialogue.annotations import ENDINGS
 from rimshot.dialogue.labelling import LONGEST_PAUSE
 from rimshot.dialogue.transcripts import LONGEST_SENTENCE, Cue, ends_sentence, read_transcript
 from rimshot.errors import RimshotError
+from rimshot.files.names import names_a_table
 from rimshot.speech.results import Listening, Prosody
-from rimshot.tables.formats import names_a_table
 from rimshot.tables.read import MOST_ROWS_IN_MEMORY, Layout, open_table
 from rimshot.tables.table import Column, Table, text_of
 

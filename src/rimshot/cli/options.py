@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from rimshot.tables.formats import FORMATS
+from rimshot.files.names import FORMATS
 
 if TYPE_CHECKING:
     from rimshot.tables.read import Layout

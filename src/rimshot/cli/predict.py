@@ -16,7 +16,7 @@ from rimshot.cli.options import (
 )
 from rimshot.cli.terminal import printable, styled
 from rimshot.clock import clock
-from rimshot.tables.formats import names_a_table
+from rimshot.files.names import names_a_table
 
 if TYPE_CHECKING:
     from rimshot.analysis.predict.predictor import LinePrediction
@@ -45,7 +45,7 @@ def add_commands(commands: Commands) -> None:
 def _run(options: argparse.Namespace) -> None:
     from rimshot.analysis.predict.predictor import LinePrediction, load_predictor, transcript_lines
     from rimshot.cli.rows import Job, run_job, run_maker
-    from rimshot.tables.read import plain_file
+    from rimshot.files.source import open_source
 
     predictor = load_predictor(options.model)
     if (
@@ -60,8 +60,8 @@ def _run(options: argparse.Namespace) -> None:
         return
 
     def predict() -> list[LinePrediction]:
-        with plain_file(options.input) as path:
-            return predictor.predict(transcript_lines(path), options.jobs)
+        with open_source(options.input) as source:
+            return predictor.predict(transcript_lines(source.path), options.jobs)
 
     run_maker(predict, LinePrediction, _show, options, [options.input])
 

@@ -6,11 +6,10 @@ import re
 from rimshot.corpora.samples import Sample
 from rimshot.errors import RimshotError
 from rimshot.language.words import words_of
+from rimshot.tables.booleans import SPELLINGS, yes_or_no
 from rimshot.tables.read import Layout, read_cells
 from rimshot.tables.table import Column, about_column, text_column
 
-_JOKE = {"1", "1.0", "1,0", "true", "yes", "y", "joke", "humor", "humour", "humorous", "funny"}
-_SERIOUS = {"0", "0.0", "0,0", "false", "no", "n", "serious", "non-humorous"}
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
 
@@ -20,15 +19,16 @@ def read_labelled(path: str | os.PathLike[str], layout: Layout, task: str = "que
     about = about_column(layout.about_column) if task == "questions" else Column("about", (), required=False)
     columns = [text_column(layout.text_column), about, label]
     questions = []
-    for number, cells in enumerate(read_cells(path, columns, layout), 1):
-        answer = cells[2].strip().casefold()
-        if answer and answer not in _JOKE | _SERIOUS:
+    for number, (text, title, answer) in enumerate(read_cells(path, columns, layout), 1):
+        if not answer.strip():
+            continue
+        is_joke = yes_or_no(answer)
+        if is_joke is None:
             raise RimshotError(
-                f"{path}, row {number}, has the label {cells[2][:40]!r}. "
-                "Use 1 and 0, true and false, yes and no, or joke and serious; leave it empty to skip the row."
+                f"{path}, row {number}, has the label {answer[:40]!r}. Use {SPELLINGS}; leave it empty to skip the row."
             )
-        if answer and words_of(cells[0]):
-            questions.append(Sample(cells[0], cells[1], answer in _JOKE))
+        if words_of(text):
+            questions.append(Sample(text, title, is_joke))
     return questions
 
 

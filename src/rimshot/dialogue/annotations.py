@@ -13,7 +13,8 @@ from rimshot.dialogue.labels import add_label
 from rimshot.dialogue.subtitles import CUE, read_subtitles
 from rimshot.dialogue.tiers import annotation_of, elan_tiers, textgrid_tiers
 from rimshot.errors import RimshotError
-from rimshot.tables.read import Layout, read_cells, read_text
+from rimshot.files.source import read_text
+from rimshot.tables.read import Layout, read_cells
 from rimshot.tables.table import Column
 
 ENDINGS = (

@@ -15,8 +15,8 @@ from rimshot.dialogue.labels import NOTE, UNTRANSCRIBED, kind_of, speaker_and_wo
 from rimshot.dialogue.script import out_of_screenplay, read_script
 from rimshot.dialogue.subtitles import CUE, read_subtitles
 from rimshot.errors import RimshotError
-from rimshot.tables.formats import names_a_table
-from rimshot.tables.read import read_text
+from rimshot.files.names import names_a_table
+from rimshot.files.source import read_text
 
 LONGEST_SENTENCE = 80
 

@@ -15,10 +15,10 @@ from rimshot.dialogue.annotations import ENDINGS, read_annotation
 from rimshot.dialogue.events import Annotation, Span, Word
 from rimshot.dialogue.script import read_script
 from rimshot.errors import RimshotError, require_extra
+from rimshot.files.source import read_text
 from rimshot.speech.results import Listening
 from rimshot.system import core_count
 from rimshot.tables.journal import digest
-from rimshot.tables.read import read_text
 
 PathLike = str | os.PathLike[str]
 Progress = Callable[[str, float], None]

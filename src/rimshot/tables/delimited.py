@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from rimshot.errors import RimshotError
-from rimshot.tables.source import Source
+from rimshot.files.source import Source
 from rimshot.tables.table import (
     HEADER_SEARCH_ROWS,
     Column,

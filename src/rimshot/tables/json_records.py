@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rimshot.errors import RimshotError
-from rimshot.tables.source import Source
+from rimshot.files.source import Source
 from rimshot.tables.table import ABSENT, FENCE, WHOLE_FILE_BYTES, Row, Table
 
 

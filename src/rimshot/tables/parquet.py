@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rimshot.errors import RimshotError
-from rimshot.tables.source import Source
+from rimshot.files.source import Source
 from rimshot.tables.table import ABSENT, Row, Table, text_of
 
 if TYPE_CHECKING:

@@ -1,29 +1,23 @@
 """Opening any supported file as a `Table`."""
 
-import gzip
 import os
 import re
-import shutil
-import sys
-import tempfile
-import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from rimshot.errors import RimshotError
+from rimshot.files.names import format_in_name
+from rimshot.files.source import Source, open_source
 from rimshot.tables.delimited import Gather, looks_delimited, read_delimited, read_lines
-from rimshot.tables.formats import format_in_name
 from rimshot.tables.json_records import read_json
 from rimshot.tables.parquet import read_parquet
-from rimshot.tables.source import Source
 from rimshot.tables.table import Column, Table, text_of
 from rimshot.tables.xlsx import read_xlsx
 
 MOST_ROWS_IN_MEMORY = 500_000
 
-_LONGEST_TEXT_FILE = 100_000_000
 _SIGNATURES = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
 
 
@@ -45,8 +39,7 @@ def open_table(
     path: str | os.PathLike[str], wanted: Sequence[Column], layout: Layout, gather: Gather | None = None
 ) -> Iterator[Table]:
     """Check the whole of a file (`-` is standard input) and yield it. The first wanted column finds the header."""
-    with plain_file(path) as file:
-        source = Source(_name_of(path), file, layout.encoding)
+    with open_source(path, layout.encoding) as source:
         try:
             table = _read(source, wanted, layout, gather)
         except UnicodeError:
@@ -61,48 +54,6 @@ def read_cells(path: str | os.PathLike[str], wanted: Sequence[Column], layout: L
             raise RimshotError(f"{table.name} has {table.row_count:,} rows. Sample at most {MOST_ROWS_IN_MEMORY:,}.")
         places = [column.locate(table.name, table.columns) for column in wanted]
         return [["" if at is None else text_of(row[at]) for at in places] for row in table.rows()]
-
-
-def read_text(path: Path) -> str:
-    """Return a small text file whole, with its line ends as `\\n`."""
-    if path.stat().st_size > _LONGEST_TEXT_FILE:
-        raise RimshotError(f"{path} is too large for a text of this kind. Check that it is the right file.")
-    source = Source(str(path), path)
-    try:
-        return path.read_text(source.encoding) if path.stat().st_size else ""
-    except UnicodeError:
-        raise source.undecodable() from None
-
-
-def _name_of(path: str | os.PathLike[str]) -> str:
-    return "Standard input" if path == "-" else os.fspath(path)
-
-
-@contextmanager
-def plain_file(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Yield the path itself, or a temporary copy of a pipe or of gzipped content."""
-    with ExitStack() as cleanup:
-        yield _plain_file(path, _name_of(path), cleanup)
-
-
-def _plain_file(path: str | os.PathLike[str], name: str, cleanup: ExitStack) -> Path:
-    def scratch() -> Path:
-        return Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="rimshot-")), "input")
-
-    file = Path(path)
-    if path != "-" and (not file.exists() or file.is_dir()):
-        raise RimshotError(f"{name} {'is a folder' if file.is_dir() else 'does not exist'}. Name a file to read.")
-    if path == "-" or not file.is_file():
-        stream = sys.stdin.buffer if path == "-" else cleanup.enter_context(file.open("rb"))
-        with (file := scratch()).open("wb") as copy:
-            shutil.copyfileobj(stream, copy)
-    if _opening(file).startswith(b"\x1f\x8b"):
-        try:
-            with gzip.open(file) as packed, (file := scratch()).open("wb") as copy:
-                shutil.copyfileobj(packed, copy)
-        except (EOFError, zlib.error, gzip.BadGzipFile):
-            raise RimshotError(f"{name} is a damaged or cut-off gzip file. Fetch it again.") from None
-    return file
 
 
 def _opening(path: Path) -> bytes:

@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from rimshot.errors import RimshotError
+from rimshot.files.names import format_in_name
 from rimshot.system import staged
-from rimshot.tables.formats import format_in_name
 from rimshot.tables.parquet import write_parquet
 from rimshot.tables.schema import names_beside
 from rimshot.tables.table import ABSENT, Row, Table, text_of

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from rimshot.errors import RimshotError
-from rimshot.tables.source import Source
+from rimshot.files.source import Source
 from rimshot.tables.table import (
     HEADER_SEARCH_ROWS,
     WHOLE_FILE_BYTES,

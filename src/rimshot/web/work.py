@@ -15,7 +15,7 @@ import rimshot
 from rimshot.detection.detector import Detection, load_detector
 from rimshot.detection.judge import Verdict
 from rimshot.errors import RimshotError
-from rimshot.tables.formats import format_in_name
+from rimshot.files.names import format_in_name
 from rimshot.tables.read import Layout, open_table
 from rimshot.tables.scoring import score_table
 from rimshot.tables.table import Row, about_column, text_column

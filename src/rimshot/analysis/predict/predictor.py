@@ -14,11 +14,11 @@ from rimshot.analysis.turns import COLUMN_NAMES, PAPER_NAMES, cue_runs, measures
 from rimshot.dialogue.labels import speaker_and_words, without_notes
 from rimshot.dialogue.transcripts import plain_cues, read_transcript
 from rimshot.errors import RimshotError
+from rimshot.files.names import names_a_table
 from rimshot.inputs import column_of, fault_in
 from rimshot.models.folder import Model, load_model
 from rimshot.models.linear import logit_of, sigmoid
 from rimshot.models.on_demand import EncoderOnDemand
-from rimshot.tables.formats import names_a_table
 from rimshot.tables.read import Layout, read_cells
 from rimshot.tables.table import Column, Row, text_of
 

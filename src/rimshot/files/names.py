@@ -6,13 +6,18 @@ FORMATS = ("csv", "tsv", "jsonl", "parquet", "xlsx", "txt")
 _ALIASES = {"tab": "tsv", "ndjson": "jsonl", "pq": "parquet"}
 
 
+def ending_of(name: str) -> str:
+    """Return a file's ending in lower case, without its dot and looking past `.gz`."""
+    return PurePath(name.lower().removesuffix(".gz")).suffix[1:]
+
+
 def format_in_name(name: str) -> str | None:
     """Return the format that a file's ending names, looking past `.gz`.
 
     >>> format_in_name("Export.NDJSON.gz"), format_in_name("notes")
     ('jsonl', None)
     """
-    ending = PurePath(name.lower().removesuffix(".gz")).suffix[1:]
+    ending = ending_of(name)
     return ending if ending in FORMATS else _ALIASES.get(ending)
 
 

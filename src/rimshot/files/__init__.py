@@ -1,0 +1,1 @@
+"""A user's file: its bytes, its text and its format."""

@@ -1,0 +1,92 @@
+"""The one place that tells a file's format, from what it holds."""
+
+import re
+import zipfile
+from typing import Literal
+
+from rimshot.files.names import ending_of
+from rimshot.files.source import Source
+
+Format = Literal[
+    "parquet", "xlsx", "json", "delimited",
+    "docx", "pdf", "rtf", "html", "markdown", "fdx",
+    "subtitles", "sitcom",
+    "textgrid", "elan", "elan export", "rttm", "esps", "spans", "laugh spans",
+    "text",
+]  # fmt: skip
+
+DOCUMENTS: frozenset[Format] = frozenset(["docx", "pdf", "rtf", "html", "markdown", "fdx"])
+
+_OPENING_CHARACTERS = 8192
+_NUMBER = r"\d+(?:[.,]\d*)?(?:e[+-]?\d+)?"
+_TIME = r"(?:\d+:)?\d+:\d+(?:[.,]\d+)?"
+# The first that is found in a text's opening names its format.
+_MARKS: dict[Format, str] = {
+    "rtf": r"\A\{\\rtf",
+    "fdx": r"\A\s*(?:<\?xml[^>]*>\s*)?<FinalDraft\b",
+    "elan": r"\A\s*<[\s\S]*<ANNOTATION_DOCUMENT\b",
+    "html": r"(?i:\A\s*(?:<\?xml[^>]*>\s*|<!--[\s\S]*?-->\s*)*<(?:!doctype\s+html|html|head|body|meta|table)\b)",
+    "textgrid": r"\A\s*.*ooTextFile",
+    "laugh spans": r'\A\s*\{\s*"0"\s*:\s*\{\s*"start_sec"',
+    "json": r'\A\s*(?:```\w*\s*)?(?:\{\s*"|\[\s*(?:[\["]|\{\s*"))',
+    "subtitles": rf"\A\s*WEBVTT\b|^[ \t]*{_TIME}[ \t]*-->[ \t]*{_TIME}",
+    "sitcom": r"^#[^\n]*\n+-?\d+\.\d+ *\n|^\d+\.\d+ *\n\*\*LOL\*\*",
+    "rttm": r"^SPEAKER\s+\S+\s+\d",
+    "esps": r"^#\s*\n\s*[\d.]+\s+-?\d+\s",
+    "spans": rf"\A\s*{_NUMBER}[ \t]+{_NUMBER}(?:[ \t].*)?$",
+    "elan export": r"\A[^\n]*\t[\d:.,]+\t[\d:.,]+\t",
+}
+# A text with one of these endings is what its name says, whatever its first cell looks like.
+_SURE_ENDINGS: dict[str, Format] = {"jsonl": "json", "ndjson": "json", "json": "json"}
+# These have no mark of their own.
+_LIKELY_ENDINGS: dict[str, Format] = {
+    "csv": "delimited",
+    "tsv": "delimited",
+    "tab": "delimited",
+    "md": "markdown",
+    "markdown": "markdown",
+    "htm": "html",
+    "html": "html",
+}
+
+
+def format_of(source: Source) -> Format:
+    """Return a file's format. "text" is all that has no mark: a script, prose, a list, or a table without a name."""
+    if binary := _binary_format(source):
+        return binary
+    with source.text() as file:
+        opening = file.read(_OPENING_CHARACTERS)
+    marked = format_of_text(opening)
+    ending = ending_of(source.name)
+    if marked != "laugh spans" and ending in _SURE_ENDINGS:
+        return _SURE_ENDINGS[ending]
+    return _LIKELY_ENDINGS.get(ending, marked) if marked == "text" else marked
+
+
+def format_of_text(text: str) -> Format:
+    r"""Return the format of a text that has no file, such as one that was pasted.
+
+    >>> format_of_text("1\r\n00:00:01,000 --> 00:00:02,000\r\nHi."), format_of_text("Ana: Hi.")
+    ('subtitles', 'text')
+    """
+    opening = "\n".join(text[:_OPENING_CHARACTERS].splitlines())
+    for format, mark in _MARKS.items():
+        if re.search(mark, opening, re.MULTILINE):
+            return format
+    return "text"
+
+
+def _binary_format(source: Source) -> Format | None:
+    with source.path.open("rb") as file:
+        signature = file.read(5)
+    if signature.startswith(b"PAR1"):
+        return "parquet"
+    if signature.startswith(b"%PDF-"):
+        return "pdf"
+    if signature.startswith(b"PK\x03\x04") and zipfile.is_zipfile(source.path):
+        with zipfile.ZipFile(source.path) as archive:
+            if any(name.startswith("word/") for name in archive.namelist()):
+                return "docx"
+    if signature.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return "xlsx"
+    return None
