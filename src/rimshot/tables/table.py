@@ -17,6 +17,10 @@ FENCE = "```"
 WHOLE_FILE_BYTES = 500_000_000
 
 
+class MissingColumn(RimshotError):
+    """A file has no header, or its header lacks a column that is needed."""
+
+
 class _Absent:
     def __str__(self) -> str:
         return ""
@@ -73,7 +77,7 @@ class Column:
         if not places and (self.required or self.chosen is not None):
             missing = f"{self.role} column" if self.chosen is None else f"column named {self.chosen}"
             found = ", ".join(name[:40] for name in header[:20]) or "none"
-            raise RimshotError(f"{source} has no {missing} (found: {found}). Name one with {option} NAME.")
+            raise MissingColumn(f"{source} has no {missing} (found: {found}). Name one with {option} NAME.")
         return places[0] if places else None
 
 
@@ -131,7 +135,7 @@ def refuse_headerless(source: str, column: Column, openings: Iterable[Sequence[R
     """Say what was found, when no way of reading a file's opening rows gave a header."""
     likeliest = max((row for rows in openings for row in rows[:HEADER_SEARCH_ROWS]), key=_span, default=[])
     column.locate(source, [text_of(cell) for cell in likeliest if text_of(cell).strip()])
-    raise RimshotError(f"{source} has rows above its header that look like data. Remove them.")
+    raise MissingColumn(f"{source} has rows above its header that look like data. Remove them.")
 
 
 def grid_table(name: str, header: Row, body: Callable[[], Iterator[tuple[int, Row]]]) -> Table:
