@@ -43,10 +43,12 @@ _COLUMNS = [
 ]
 
 
-def read_annotation(path: Path, *, tiers: Sequence[str] = (), recording: str | None = None) -> Annotation:
+def read_annotation(
+    path: Path, *, tiers: Sequence[str] = (), recording: str | None = None, encoding: str | None = None
+) -> Annotation:
     """Read a file by what it holds, whatever its ending. `recording` is the audio's name without its ending."""
     try:
-        annotation = _read(path, tiers, recording)
+        annotation = _read(path, tiers, recording, encoding)
     except RimshotError:
         raise
     except Exception as error:  # the formats' libraries raise whatever a damaged file trips over
@@ -61,11 +63,11 @@ def spans_in(annotation: Annotation) -> list[Span | Utterance]:
     return [*annotation.utterances, *(annotation.laughs or ()), *(annotation.applause or ()), *annotation.sounds]
 
 
-def _read(path: Path, tiers: Sequence[str], recording: str | None) -> Annotation:
+def _read(path: Path, tiers: Sequence[str], recording: str | None, encoding: str | None) -> Annotation:
     source = str(path)
     if path.suffix.lower() in (".xlsx", ".parquet", ".gz"):
-        return _read_table(path, recording)
-    text = read_text(path)
+        return _read_table(path, recording, encoding)
+    text = read_text(path, encoding)
     first = next((line for line in text.splitlines() if line.strip() and not line.startswith("#")), "")
     if "ooTextFile" in first:
         return annotation_of(textgrid_tiers(text), tiers, source)
@@ -83,12 +85,12 @@ def _read(path: Path, tiers: Sequence[str], recording: str | None) -> Annotation
         return annotation_of(label_files.elan_export_tiers(text, source), tiers, source)
     if re.match(r'\s*\{\s*"0"\s*:\s*\{\s*"start_sec"', text):  # a laughter detector's output (Omine et al. 2024)
         return Annotation(laughs=[Span(laugh["start_sec"], laugh["end_sec"]) for laugh in json.loads(text).values()])
-    return _read_table(path, recording)
+    return _read_table(path, recording, encoding)
 
 
-def _read_table(path: Path, recording: str | None) -> Annotation:
+def _read_table(path: Path, recording: str | None, encoding: str | None) -> Annotation:
     try:
-        rows = read_cells(path, _COLUMNS, Layout())
+        rows = read_cells(path, _COLUMNS, Layout(encoding=encoding))
     except RimshotError as error:
         if " column (found" not in str(error):
             raise

@@ -78,10 +78,12 @@ class Audio:
 
 
 @contextmanager
-def decoded(path: Path, *, start: float = 0.0, end: float | None = None, channel: Channel = None) -> Iterator[Audio]:
+def decoded(
+    path: Path, *, start: float = 0.0, end: float | None = None, channel: Channel = None, track: int | None = None
+) -> Iterator[Audio]:
     """Yield a file's audio between two times: all channels mixed, one of them (from 1), or `each` and their mix."""
     with tempfile.TemporaryDirectory(prefix="rimshot-") as scratch:
-        decoder, length, paths = _Decoder(path), 0, []
+        decoder, length, paths = _Decoder(path, track), 0, []
         with ExitStack() as files:
             spools: list[BinaryIO] = []
             for cell in _cells(decoder.blocks(), round(start * RATE), None if end is None else round(end * RATE)):
@@ -118,8 +120,9 @@ def samples_of(path: Path, *, start: float = 0.0, end: float | None = None) -> S
 
 
 class _Decoder:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, track: int | None) -> None:
         self._path = path
+        self._track = track
         self.position = 0
         self.end: float | None = None
         self.notes: list[str] = []
@@ -138,7 +141,7 @@ class _Decoder:
             ):
                 if not container.streams.audio:
                     raise RimshotError(f"{self._path} has no audio track. Export it again with its sound.")
-                stream = container.streams.audio[0]
+                stream = self._stream_of(container.streams.audio)
                 self.end = float(stream.duration * stream.time_base) if stream.duration and stream.time_base else None
                 if (self.end or 0) > LONGEST_HOURS * 3600:
                     raise self._too_long()
@@ -151,6 +154,15 @@ class _Decoder:
                 f"The file may be cut off: its audio ends at {self.position / RATE:.1f} s of {self.end:.1f}."
             )
         self.end = self.position / RATE
+
+    def _stream_of(self, streams: tuple[av.AudioStream, ...]) -> av.AudioStream:
+        if self._track is None:
+            return next(
+                (stream for stream in streams if stream.disposition & av.stream.Disposition.default), streams[0]
+            )
+        if not 1 <= self._track <= len(streams):
+            raise RimshotError(f"{self._path} has no audio track {self._track}. Choose from 1 to {len(streams)}.")
+        return streams[self._track - 1]
 
     def _frames(self, container: Any, stream: Any) -> Iterator[av.AudioFrame]:
         damaged = 0
