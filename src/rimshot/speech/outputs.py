@@ -4,11 +4,13 @@ import json
 import logging
 import os
 import shutil
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import IO
 
 import av
 import numpy as np
@@ -109,10 +111,11 @@ class Outputs:
                 )
 
     @staticmethod
-    def playback_of(audio: Audio) -> Path:
-        """Encode a small copy that every browser plays, beside the decoded audio's scratch file."""
-        path, track = audio.mix.path.with_name("playback.mp3"), audio.mix
-        with av.open(str(path), "w") as container:
+    def playback_of(audio: Audio) -> IO[bytes]:
+        """Encode a small copy that every browser plays, into a file with no name, which no kill can leave behind."""
+        file = tempfile.TemporaryFile()  # noqa: SIM115
+        track = audio.mix
+        with av.open(file, "w", format="mp3") as container:
             stream = container.add_stream("mp3", RATE, {"compression_level": "9"}, layout="mono", bit_rate=32_000)
             assert isinstance(stream, av.AudioStream)
             for first in range(0, track.length, _PLAYBACK_BLOCK):
@@ -121,12 +124,12 @@ class Outputs:
                 frame.sample_rate, frame.pts = RATE, first
                 container.mux(stream.encode(frame))
             container.mux(stream.encode(None))
-        return path
+        return file
 
-    def add(self, number: int, heard: Heard, playback: Path) -> None:
+    def add(self, number: int, heard: Heard, playback: IO[bytes]) -> None:
         stem, listening = self._stems[number], heard.listening
         writers: dict[str, Writer] = {
-            f"{stem}.playback.mp3": partial(shutil.copyfile, playback),
+            f"{stem}.playback.mp3": partial(_copy, playback),
             f"{stem}.TextGrid": lambda path: exports.write_textgrid(path, listening, heard.sounds),
             f"{stem}.labels.txt": _text(exports.audacity_labels(listening)),
             f"{stem}.srt": _text(exports.subtitles(listening)),
@@ -163,3 +166,9 @@ class Outputs:
 
 def _text(text: str) -> Writer:
     return lambda path: path.write_bytes(text.encode(errors="replace"))
+
+
+def _copy(source: IO[bytes], path: Path) -> None:
+    with source, path.open("wb") as file:
+        source.seek(0)
+        shutil.copyfileobj(source, file)
