@@ -1,5 +1,6 @@
 """Reading a script, and timing its lines by the words that were heard."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +11,9 @@ import numpy as np
 
 from rimshot.dialogue.events import Word
 from rimshot.dialogue.labels import speaker_and_words, without_notes
+from rimshot.files.documents import paragraphs_of
+from rimshot.files.formats import format_of
+from rimshot.files.source import open_source
 from rimshot.language.words import spoken_words
 
 _LEAST_MATCHED = 0.3
@@ -59,6 +63,13 @@ def read_script(text: str) -> list[Line]:
         if spoken_words(words):
             lines.append(Line(speaker, words.removesuffix("\0").strip()))
     return lines
+
+
+def read_script_file(path: str | os.PathLike[str], encoding: str | None = None) -> list[Line]:
+    """Read a script from a text file or a document."""
+    with open_source(path, encoding) as source:
+        paragraphs = paragraphs_of(source, format_of(source))
+    return read_script("\n".join(("\n" if part.spaced else "") + "\n".join(part.lines) for part in paragraphs))
 
 
 def _key(word: str) -> str:

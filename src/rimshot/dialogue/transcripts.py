@@ -54,19 +54,19 @@ class Cue:
     end: float | None = None
 
 
-def read_transcript(path: Path) -> list[Cue]:
+def read_transcript(path: Path, encoding: str | None = None) -> list[Cue]:
     """Read subtitles, an annotation, a sitcom's `.merged` file, a script or running text, by what the file holds."""
-    if not (cues := _cues_in(path)):
+    if not (cues := _cues_in(path, encoding)):
         raise RimshotError(f"{path} has no spoken lines. Check that it is the right file.")
     return cues
 
 
-def _cues_in(path: Path) -> list[Cue]:
+def _cues_in(path: Path, encoding: str | None) -> list[Cue]:
     if not path.is_file():
         raise RimshotError(f"{path} {'is a folder' if path.is_dir() else 'does not exist'}. Name a transcript.")
     if names_a_table(path.name):
-        return _timed_cues(_rejoined(read_annotation(path)))
-    text = read_text(path).replace(_LAUGH, " ")
+        return _timed_cues(_rejoined(read_annotation(path, encoding=encoding)))
+    text = read_text(path, encoding).replace(_LAUGH, " ")
     if not text.strip():
         raise RimshotError(f"{path} is empty. Check the step that made it.")
     if CUE.search(text) or text.startswith("WEBVTT"):
@@ -74,7 +74,7 @@ def _cues_in(path: Path) -> list[Cue]:
     if _SITCOM.search(text):
         return _timed_cues(_read_sitcom(text, path))
     if _ANNOTATION.search(text[:2000]):
-        return _timed_cues(_rejoined(read_annotation(path)))
+        return _timed_cues(_rejoined(read_annotation(path, encoding=encoding)))
     return plain_cues(text)
 
 

@@ -88,5 +88,6 @@ def _binary_format(source: Source) -> Format | None:
             if any(name.startswith("word/") for name in archive.namelist()):
                 return "docx"
     if signature.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return "xlsx"
+        # The reader of Word files says what to do with another word processor's.
+        return "docx" if ending_of(source.name) in ("doc", "docx", "odt", "pages") else "xlsx"
     return None
