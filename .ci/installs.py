@@ -109,7 +109,7 @@ def smoke_train() -> None:
     with Path("labelled.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerow(("text", "label"))
         for label, name in enumerate(("afterthoughts_sincere", "afterthoughts_quips")):
-            lines = (ROOT / f"src/rimshot/corpora/written/{name}.tsv").read_text("utf-8").splitlines()
+            lines = (ROOT / f"src/rimshot/training/datasets/written/{name}.tsv").read_text("utf-8").splitlines()
             csv.writer(file).writerows((line.split("\t")[1], label) for line in lines[1:41])
     # Training writes checkpoints into its cache.
     run(*NEEDS["train"], "--cache", shutil.copytree("cache", "writable", symlinks=True))

@@ -13,11 +13,11 @@ from pathlib import Path
 
 from processes import run, timed
 
-from rimshot.corpora import questions as corpus
-from rimshot.corpora import texts
-from rimshot.corpora.files import data_folder
-from rimshot.corpora.samples import Sample
 from rimshot.stats import share
+from rimshot.training.datasets import questions as corpus
+from rimshot.training.datasets import texts
+from rimshot.training.datasets.files import data_folder
+from rimshot.training.datasets.samples import Sample
 
 RIMSHOT = [sys.executable, "-m", "rimshot", "detect"]
 PEERS = [sys.executable, str(Path(__file__).with_name("text_peers.py"))]
@@ -37,8 +37,8 @@ def plot(rates, data, path):
     from matplotlib.figure import Figure
 
     from rimshot.detection.detector import load_judge
-    from rimshot.detection.measure import field, jokes_in, judged
-    from rimshot.detection.training.linear import fit_tfidf
+    from rimshot.training.evaluation.detector.measure import field, jokes_in, judged
+    from rimshot.training.recipes.detector.linear import fit_tfidf
 
     train, test = (corpus.paper_questions(data, part) for part in ("train", "test"))
     tfidf, ordinary = fit_tfidf([q.text for q in train], jokes_in(train)), corpus.ordinary_questions(data, "train")

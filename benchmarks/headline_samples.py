@@ -12,8 +12,8 @@ from pathlib import Path
 from random import Random
 
 import rimshot
-from rimshot.corpora import headlines
-from rimshot.corpora.files import data_folder
+from rimshot.training.datasets import headlines
+from rimshot.training.datasets.files import data_folder
 
 EACH = 100
 CONTROL_WORD = "banana"

@@ -15,8 +15,8 @@ import transformers
 from processes import timed
 
 import rimshot
-from rimshot.corpora.files import data_folder
-from rimshot.corpora.headlines import fresh_news
+from rimshot.training.datasets.files import data_folder
+from rimshot.training.datasets.headlines import fresh_news
 
 PEER = "google-t5/t5-small"
 

@@ -24,10 +24,10 @@ from processes import run, started, timed
 
 import rimshot
 from rimshot.analysis.turns import read_turns
-from rimshot.corpora import headlines, questions, sitcoms, speech, texts, wordplay
-from rimshot.corpora.files import data_folder
 from rimshot.language.lists import first_names
 from rimshot.speech.audio import samples_of
+from rimshot.training.datasets import headlines, questions, sitcoms, speech, texts, wordplay
+from rimshot.training.datasets.files import data_folder
 
 RIMSHOT = [sys.executable, "-m", "rimshot"]
 REPEATS = 5

@@ -17,13 +17,13 @@ import numpy as np
 from processes import run, timed
 
 import rimshot
-from rimshot.corpora import speech as corpus
-from rimshot.corpora.files import data_folder
 from rimshot.language.words import spoken_words
 from rimshot.speech.audio import RATE, decoded, samples_of
 from rimshot.speech.pitch import tracker
 from rimshot.speech.whisper import whisper_folder
 from rimshot.system import core_count
+from rimshot.training.datasets import speech as corpus
+from rimshot.training.datasets.files import data_folder
 
 SNACK = """
 package require sound

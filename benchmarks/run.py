@@ -10,7 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from rimshot.corpora.files import data_folder
+from rimshot.training.datasets.files import data_folder
 
 PARTS = ("interfaces", "detect", "headlines", "listen", "study", "serve", "spark")
 

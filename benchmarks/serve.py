@@ -20,8 +20,8 @@ os.environ |= {"OPENBLAS_NUM_THREADS": "1", "HF_HUB_DISABLE_PROGRESS_BARS": "1",
 from processes import started
 
 import rimshot
-from rimshot.corpora import questions as corpus
-from rimshot.corpora.files import data_folder
+from rimshot.training.datasets import questions as corpus
+from rimshot.training.datasets.files import data_folder
 
 CLIENTS = 4
 ROUNDS = 5

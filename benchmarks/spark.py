@@ -16,9 +16,9 @@ from processes import run
 from pyspark.sql import SparkSession, functions
 
 from rimshot import spark
-from rimshot.corpora.files import data_folder
-from rimshot.corpora.questions import ordinary_questions
 from rimshot.system import core_count
+from rimshot.training.datasets.files import data_folder
+from rimshot.training.datasets.questions import ordinary_questions
 
 
 def spark_seconds(session, source, target, *, fast):

@@ -19,8 +19,8 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from rimshot import ADTreeClassifier
 from rimshot.analysis.turns import PAPER_NAMES, read_turns
-from rimshot.corpora import sitcoms
-from rimshot.corpora.files import data_folder
+from rimshot.training.datasets import sitcoms
+from rimshot.training.datasets.files import data_folder
 
 
 def weka(jar, *arguments):

@@ -29,12 +29,31 @@ def test_no_import_runs_up_the_table(package):
     assert not {(other, file) for other, file in imports_of(package) if LEVELS[other] < LEVELS[package]}
 
 
+@pytest.mark.parametrize("package", sorted(LEVELS.keys() - {"training"}))
+def test_nothing_else_imports_training(package):
+    assert not {file for other, file in imports_of(package) if other == "training"}
+
+
+def test_running_loads_nothing_from_training():
+    program = """
+import contextlib, sys, rimshot
+from rimshot.cli import main
+for name in set(rimshot.__all__) - {"train", "evaluate"}:
+    getattr(rimshot, name)
+with contextlib.redirect_stdout(None), contextlib.suppress(SystemExit):
+    main(["--help"])
+print(*(name for name in sys.modules if name.startswith("rimshot.training")))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == ""
+
+
 def test_the_core_runs_without_the_extras():
     program = """
 import sys, rimshot
 rimshot.detect("The baker quit because he didn't knead the money.", explain=True)
 rimshot.rewrite("Mayor hires a lawyer"), rimshot.predict_laughs(["Ana: Hello."]), rimshot.tell_knock_knock("Anita")
-print(*{"torch", "transformers", "scipy", "sklearn", "pandas", "av", "jinja2", "fastapi"} & set(sys.modules))
+unwanted = {"torch", "transformers", "scipy", "sklearn", "pandas", "av", "jinja2", "fastapi", "rimshot.training"}
+print(*unwanted & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == ""
 

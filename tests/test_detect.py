@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rimshot
-from rimshot.corpora import questions as corpus
 from rimshot.detection.detector import load_judge
-from rimshot.detection.figures_of_questions import question_figures
 from rimshot.detection.judge import NOT_ENGLISH
 from rimshot.inputs import LONGEST_TEXT
 from rimshot.models.folder import SHIPPED, read_model
+from rimshot.training.datasets import questions as corpus
+from rimshot.training.evaluation.detector.figures_of_questions import question_figures
 
 JOKE = ("Will this protect me from dragons and my mother-in-law?", "Compact Travel Umbrella")
 UNUSUAL_BUT_SERIOUS = [

@@ -9,14 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rimshot
-from rimshot.corpora import texts
-from rimshot.corpora.splits import key_of
 from rimshot.detection.detector import load_judge
 from rimshot.detection.explain import without_words
-from rimshot.detection.measure import field, got, jokes_in, judged
-from rimshot.detection.training.curriculum import labelled_sources
 from rimshot.language.sentences import windows
 from rimshot.models.folder import SHIPPED, read_model
+from rimshot.training.datasets import texts
+from rimshot.training.datasets.splits import key_of
+from rimshot.training.evaluation.detector.measure import field, got, jokes_in, judged
+from rimshot.training.recipes.detector.curriculum import labelled_sources
 
 JOKE = "My wife told me to stop impersonating a flamingo. I had to put my foot down."
 PUN = "The baker quit because he didn't knead the money."

@@ -104,7 +104,7 @@ def test_workers_give_the_same_results_in_order(rimshot_process, tmp_path):
 
 
 def test_the_default_beats_the_papers_method_on_the_dev_jokes(data, monkeypatch):
-    monkeypatch.setattr("rimshot.wordplay.knock.evaluate._NAMES", 5)
+    monkeypatch.setattr("rimshot.training.evaluation.knock._NAMES", 5)
     figures = {(f.row, f.column): f.value for f in rimshot.evaluate("knock", data=data).figures}
     assert figures["Recognised", "phonemes"] > 0.7 > figures["Recognised", "letters"] > 0.1
     assert figures["Model-written lines", "phonemes"] < 0.08

@@ -3,8 +3,8 @@ from random import Random
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rimshot.language.misspelling import misspell
 from rimshot.language.words import BREAK, passages, plain, words_of
+from rimshot.training.recipes.detector.misspelling import misspell
 
 sentences = st.lists(st.sampled_from(["it", "fits", "who's", BREAK]), max_size=300).map(lambda w: words_of(" ".join(w)))
 

@@ -174,8 +174,8 @@ def test_bad_files_lose_no_others(rimshot_command, tmp_path):
 def test_the_network_in_numpy_is_the_one_trained_in_torch():
     import torch
 
-    from rimshot.models.optimise import load_weights
-    from rimshot.speech.laughter.train import _Network
+    from rimshot.training.recipes.laughter.train import _Network
+    from rimshot.training.trainer import load_weights
 
     weights = {name: w.astype(np.float32) for name, w in read_model(SHIPPED / "laughter").parts["network"].items()}
     network, features = _Network(), np.random.default_rng(0).standard_normal((101, 48)).astype(np.float32)

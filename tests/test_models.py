@@ -6,11 +6,11 @@ import pytest
 import torch
 
 import rimshot
-from rimshot.models.adapter import AdaptedEncoder
 from rimshot.models.base import MINILM, describe_base
 from rimshot.models.encoder import Encoder
 from rimshot.models.folder import SHIPPED, read_model
-from rimshot.models.optimise import optimise
+from rimshot.training.networks.adapter import AdaptedEncoder
+from rimshot.training.trainer import optimise
 
 
 @pytest.fixture
@@ -66,7 +66,7 @@ def test_the_int8_graph_follows_torch():
 
 
 def test_interrupted_training_ends_as_unbroken_training_does(tmp_path, monkeypatch):
-    monkeypatch.setattr("rimshot.models.optimise._SECONDS_BETWEEN_CHECKPOINTS", -1)
+    monkeypatch.setattr("rimshot.training.trainer._SECONDS_BETWEEN_CHECKPOINTS", -1)
 
     def run(name, stop_at=None):
         torch.manual_seed(0)

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rimshot
-from rimshot.corpora import wordplay
-from rimshot.corpora.splits import key_of
+from rimshot.training.datasets import wordplay
+from rimshot.training.datasets.splits import key_of
 
 DOUBLE = "The electrician lost his job, which came as a shock."
 
@@ -62,7 +62,7 @@ def test_a_word_that_fits_no_phrase_is_said_to(rimshot_command):
 
 
 def test_no_homographic_text_is_trained_on(data):
-    from rimshot.wordplay.pun.train import Material
+    from rimshot.training.recipes.pun import Material
 
     material = Material.of(data, 0)
     held_out = {key_of(pun.text) for pun in wordplay.semeval_puns(data, "homographic")}

@@ -8,19 +8,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rimshot
-from rimshot.corpora import headlines as corpus
-from rimshot.corpora.samples import written
-from rimshot.corpora.splits import key_of
 from rimshot.headlines.fitting import Fit
 from rimshot.headlines.fitting import written as with_capitals
 from rimshot.headlines.manners import Manners
 from rimshot.headlines.seq2seq.network import START, Translator
-from rimshot.headlines.seq2seq.train import Network, fit_pairs
 from rimshot.headlines.slots import Slot
 from rimshot.language.english import english
 from rimshot.language.grammar import article_for, tags_of
 from rimshot.language.taste import Taste
 from rimshot.models.folder import write_model
+from rimshot.training.datasets import headlines as corpus
+from rimshot.training.datasets.samples import written
+from rimshot.training.datasets.splits import key_of
+from rimshot.training.recipes.seq2seq import Network, fit_pairs
 
 HEADLINE = "Unions protest as overtime rules take effect"
 
@@ -207,7 +207,7 @@ def test_the_command_ranks_edits_for_a_person_and_keeps_their_order_for_a_progra
 
 
 def test_a_transformer_learns_its_pairs_and_runs_without_torch(tmp_path, monkeypatch):
-    monkeypatch.setattr("rimshot.models.optimise.cache_folder", lambda: tmp_path)
+    monkeypatch.setattr("rimshot.training.trainer.cache_folder", lambda: tmp_path)
     things = ("budget", "bridge", "school", "museum")
     pairs = [
         (f"{who} opens new {thing}", f"{who} tickles new {thing}") for who in ("Mayor", "Council") for thing in things

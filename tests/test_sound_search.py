@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rimshot
-from rimshot.language.costs import articulatory_costs, learn_costs
 from rimshot.language.english import english
 from rimshot.language.ngrams import START, STOP
 from rimshot.language.phones import FIRST_SYMBOL, PHONES, from_arpabet, to_arpabet
 from rimshot.language.search import Lexicon, edit_table, symbols_of
+from rimshot.training.recipes.phone_costs import articulatory_costs, learn_costs
 
 COSTS = articulatory_costs()
 sounds = st.text(

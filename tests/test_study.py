@@ -18,9 +18,9 @@ import rimshot
 from rimshot.analysis.study import classical, effects, recognition
 from rimshot.analysis.study.sample import Sample
 from rimshot.analysis.turns import read_turns
-from rimshot.corpora import sitcoms
 from rimshot.speech.exports import write_turn_table
 from rimshot.speech.results import Listening, Prosody, Turn
+from rimshot.training.datasets import sitcoms
 
 GENDERS = {"ada": "female", "cy": "female", "ben": "male", "dev": "male", "extra": "male"}
 WEKA = Path("/usr/share/java/weka.jar")

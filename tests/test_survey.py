@@ -16,7 +16,6 @@ from statsmodels.stats import inter_rater
 from statsmodels.stats.multitest import multipletests
 
 from rimshot import RimshotError
-from rimshot.detection.labelled import read_labelled
 from rimshot.surveys import store
 from rimshot.surveys.agreement import fleiss_kappa, is_agreed, votes_wanted
 from rimshot.surveys.design import create_survey
@@ -26,6 +25,7 @@ from rimshot.surveys.ratings import Rating, analyse_ratings, choice_results, rat
 from rimshot.surveys.results import survey_results
 from rimshot.surveys.store import Answer, Task, open_survey, survey_progress
 from rimshot.tables.read import Layout
+from rimshot.training.recipes.detector.labelled import read_labelled
 
 EXAMPLES = Path(__file__).parents[1] / "docs/examples"
 MARKUP = "<img src=x onerror=alert(1)>"

@@ -7,15 +7,15 @@ import pytest
 import torch
 
 import rimshot
-from rimshot.corpora import questions as corpus
-from rimshot.corpora.splits import key_of
 from rimshot.detection.first_stage import first_stage_logits
 from rimshot.detection.modules import Modules
-from rimshot.detection.training import experiment
-from rimshot.detection.training.distil import FirstStage
-from rimshot.detection.training.own import split_own
 from rimshot.models.folder import SHIPPED, read_model
-from rimshot.models.word_table import padded
+from rimshot.training.datasets import questions as corpus
+from rimshot.training.datasets.splits import key_of
+from rimshot.training.evaluation.detector import experiment
+from rimshot.training.networks.word_table import padded
+from rimshot.training.recipes.detector.distil import FirstStage
+from rimshot.training.recipes.detector.own import split_own
 
 TITLES = [f"{brand} {thing}" for brand in ("Norvik", "Ambra") for thing in "kettle lamp tent drill sofa bike".split()]  # noqa: SIM905
 # In this shop, asking about the warranty is a running gag, which the shipped model cannot know.

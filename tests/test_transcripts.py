@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from rimshot import RimshotError
 from rimshot.analysis.turns import read_turns
-from rimshot.corpora import sitcoms
 from rimshot.dialogue.transcripts import read_transcript
+from rimshot.training.datasets import sitcoms
 
 SITCOM = """\
 # ADA

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from rimshot.headlines.rewriter import Rewrite as Rewrite
     from rimshot.headlines.rewriter import Rewriting as Rewriting
     from rimshot.headlines.rewriter import rewrite as rewrite
+    from rimshot.offline import download as download
     from rimshot.speech.follow import follow_jokes as follow_jokes
     from rimshot.speech.listen import listen as listen
     from rimshot.speech.results import Listening as Listening
@@ -27,9 +28,8 @@ if TYPE_CHECKING:
     from rimshot.surveys.results import survey_results as survey_results
     from rimshot.surveys.store import survey_progress as survey_progress
     from rimshot.tables.frames import to_polars as to_polars
-    from rimshot.tasks import download as download
-    from rimshot.tasks import evaluate as evaluate
-    from rimshot.tasks import train as train
+    from rimshot.training.run import evaluate as evaluate
+    from rimshot.training.run import train as train
     from rimshot.web.app import serve as serve
     from rimshot.web.raters import serve_surveys as serve_surveys
     from rimshot.wordplay.ears import SoundAlike as SoundAlike
@@ -70,9 +70,9 @@ _HOMES = {
     "import_answers": "surveys.exchange",
     "analyse_ratings": "surveys.ratings",
     "to_polars": "tables.frames",
-    "download": "tasks",
-    "evaluate": "tasks",
-    "train": "tasks",
+    "download": "offline",
+    "evaluate": "training.run",
+    "train": "training.run",
     "listen": "speech.listen",
     "Listening": "speech.results",
     "follow_jokes": "speech.follow",

@@ -1,81 +1,135 @@
-"""What is done to a task's model as a whole: train it, evaluate it, fetch what it needs."""
+"""The tasks that can be trained or evaluated, as plain data. Reading it imports none of the code that does so."""
 
-import os
-from functools import partial
-from importlib import import_module
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-from rimshot.errors import RimshotError, has_extra, require_extra
-from rimshot.system import cache_folder, staged
-
-if TYPE_CHECKING:
-    from rimshot.stats import Evaluation
-
-# Each task's package has a `train.py` and an `evaluate.py`, but pitch learns nothing and language is judged in use.
-TASKS = {
-    "questions": "detection",
-    "text": "detection",
-    "knock": "wordplay.knock",
-    "pun": "wordplay.pun",
-    "rewrite": "headlines",
-    "seq2seq": "headlines.seq2seq",
-    "laughter": "speech.laughter",
-    "pitch": "speech.pitch",
-    "predict": "analysis.predict",
-    "study": "analysis.study",
-    "language": "language",
-}
+from dataclasses import dataclass
 
 
-def _step(name: str, task: str, jobs: int | None) -> Any:
-    if task not in TASKS or (name, task) in (("evaluate", "language"), ("train", "pitch"), ("train", "study")):
-        raise RimshotError(f"There is nothing named {task} to {name}. `rimshot {name} --help` lists the tasks.")
-    require_extra("study" if task == "study" else "train")
-    if TASKS[task].startswith("speech"):
-        require_extra("speech")
-    if jobs is not None and task != "study":
-        from rimshot.models.optimise import use_cores
+@dataclass(frozen=True, slots=True)
+class Action:
+    """Training or evaluating one task.
 
-        use_cores(jobs)
-    step = getattr(import_module(f"rimshot.{TASKS[task]}.{name}"), name)
-    return partial(step, task) if TASKS[task] == "detection" else step
-
-
-def train(task: str, output: str | os.PathLike[str], *, jobs: int | None = None, **options: Any) -> Path:
-    """Train a model into the new folder `output`. Run again, an interrupted call continues where it stopped.
-
-    The options are those of `rimshot train TASK`, with `table` for its `-i`.
+    `function` is `module:name`, under `rimshot.training`. `options` are those that only some tasks take, as
+    `cli/tasks.py` names them. Each example is what follows the command's name.
     """
-    from rimshot.models.folder import check_new_folder, write_model
 
-    step, folder = _step("train", task, jobs), check_new_folder(output)
-    model = step(**options)
-    with staged(folder) as draft:
-        write_model(draft, model)
-    return folder
+    summary: str
+    function: str
+    options: tuple[str, ...] = ()
+    examples: tuple[str, ...] = ()
 
 
-def evaluate(task: str, *, jobs: int | None = None, **options: Any) -> "Evaluation":
-    """Measure a task's model. The options are those of `rimshot evaluate TASK`, with `table` for its `-i`."""
-    if options.get("part", "test") not in ("dev", "test"):
-        raise RimshotError(f"The part to measure is dev or test, not {options['part']}.")
-    evaluation: Evaluation = _step("evaluate", task, jobs)(**options)
-    return evaluation
+@dataclass(frozen=True, slots=True)
+class ModelTask:
+    """What can be done for one task, the extras that this needs, and the columns of a user's labelled rows."""
+
+    train: Action | None = None
+    evaluate: Action | None = None
+    extras: tuple[str, ...] = ("train",)
+    columns: tuple[str, ...] = ()
 
 
-def download(model: str | os.PathLike[str] | None = None, *, whisper: str | None = None) -> Path:
-    """Fetch and build all that the shipped models, or `model`, need offline. Return the cache folder."""
-    from rimshot.models.encoder import Encoder
-    from rimshot.models.folder import SHIPPED, read_model
+_EVALUATE_EXAMPLES = ("--data DATA", "-i labelled.csv --model my-model")
 
-    for folder in sorted(SHIPPED.iterdir()) if model is None else [Path(model)]:
-        found = read_model(folder)
-        for adapter in found.adapters:
-            Encoder(found.card["base"], adapter)
-    if whisper is not None or (model is None and has_extra("speech")):
-        require_extra("speech")
-        from rimshot.speech.whisper import DEFAULT_SIZE, whisper_folder
-
-        whisper_folder(whisper or DEFAULT_SIZE)
-    return cache_folder()
+TASKS = {
+    "questions": ModelTask(
+        train=Action(
+            "fit the detector of product questions to your labelled rows, or rebuild it",
+            "recipes.detector.train:train_questions",
+            options=("false_alarms", "model", "catalogue"),
+            examples=("-i labelled.csv --catalogue catalogue.csv -o my-model",),
+        ),
+        evaluate=Action(
+            "measure the detector, and run the experiment of Ziser, Kravi & Carmel 2020",
+            "evaluation.detector.evaluate:evaluate_questions",
+            options=("model", "part", "quick", "joke_share"),
+            examples=_EVALUATE_EXAMPLES,
+        ),
+        columns=("text", "about", "label"),
+    ),
+    "text": ModelTask(
+        train=Action(
+            "fit the general detector to your labelled rows, or rebuild it",
+            "recipes.detector.train:train_text",
+            options=("false_alarms", "model"),
+            examples=("-i labelled.csv --false-alarms 0.02 -o my-model",),
+        ),
+        evaluate=Action(
+            "measure the general detector, also on sources left out of its training",
+            "evaluation.detector.evaluate:evaluate_text",
+            options=("model", "part", "quick", "joke_share"),
+            examples=_EVALUATE_EXAMPLES,
+        ),
+        columns=("text", "label"),
+    ),
+    "knock": ModelTask(
+        train=Action("rebuild the knock-knock model", "recipes.knock.train:train"),
+        evaluate=Action(
+            "measure knock-knock checking beside the method of Taylor & Mazlack 2004",
+            "evaluation.knock:evaluate",
+            options=("model",),
+        ),
+    ),
+    "pun": ModelTask(
+        train=Action("rebuild the pun model", "recipes.pun:train"),
+        evaluate=Action(
+            "measure pun checking on SemEval-2017 task 7", "evaluation.pun:evaluate", options=("model", "quick")
+        ),
+    ),
+    "rewrite": ModelTask(
+        train=Action("rebuild the model that rewrites and rates headlines", "recipes.rewrite.train:train"),
+        evaluate=Action(
+            "measure rewriting and rating beside the systems of Weller, Fulda & Seppi 2020",
+            "evaluation.rewrite:evaluate",
+            options=("model", "part", "quick", "seq2seq"),
+        ),
+    ),
+    "seq2seq": ModelTask(
+        train=Action(
+            "train the headline Transformer of Weller, Fulda & Seppi 2020",
+            "recipes.seq2seq:train",
+            options=("split", "epochs"),
+        ),
+        evaluate=Action(
+            "measure a trained headline Transformer on the split that it was trained for",
+            "evaluation.seq2seq:evaluate",
+            options=("model",),
+        ),
+    ),
+    "laughter": ModelTask(
+        train=Action("rebuild the laughter detector", "recipes.laughter.train:train", options=("music",)),
+        evaluate=Action(
+            "measure the laughter detector, and following jokes from show to show",
+            "evaluation.laughter:evaluate",
+            options=("model", "part", "quick"),
+        ),
+        extras=("train", "speech"),
+    ),
+    "pitch": ModelTask(
+        evaluate=Action("measure the pitch tracker beside Snack", "evaluation.pitch:evaluate", options=("part",)),
+        extras=("train", "speech"),
+    ),
+    "predict": ModelTask(
+        train=Action(
+            "fit laugh prediction to your own turns, or rebuild it",
+            "recipes.predict.train:train",
+            options=("model", "turns"),
+            examples=("-i report/turns.csv -o my-model",),
+        ),
+        evaluate=Action(
+            "measure laugh prediction on sitcoms and talks, or on your own turns",
+            "evaluation.predict.evaluate:evaluate",
+            options=("model", "part", "quick", "turns"),
+            examples=_EVALUATE_EXAMPLES,
+        ),
+    ),
+    "study": ModelTask(
+        evaluate=Action(
+            "replicate the study of Purandare & Litman 2006", "evaluation.study.evaluate:evaluate", options=("quick",)
+        ),
+        extras=("study",),
+    ),
+    "language": ModelTask(
+        train=Action("rebuild the language tables", "recipes.language.train:train", options=("cmudict", "wordnet")),
+    ),
+}
+TRAINABLE = {name: task.train for name, task in TASKS.items() if task.train is not None}
+MEASURABLE = {name: task.evaluate for name, task in TASKS.items() if task.evaluate is not None}

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from rimshot.corpora.headlines import Edit
+from rimshot.headlines.edits import Edit
 from rimshot.headlines.slots import KINDS, Slot, blanked, marked, slots_of
 from rimshot.language.english import english
 from rimshot.language.search import Lexicon

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import islice
 from typing import overload
 
-from rimshot.corpora.headlines import SLOT, Edit, untokenised
+from rimshot.headlines.edits import SLOT, Edit, untokenised
 from rimshot.headlines.networks import Networks
 from rimshot.headlines.slots import LONGEST_HEADLINE, shared_ends
 from rimshot.inputs import fault_in, paired

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from operator import eq
 
-from rimshot.corpora.headlines import Edit
+from rimshot.headlines.edits import Edit
 
 KINDS = ("harmless", "death", "violence", "abuse", "disaster")
 LONGEST_HEADLINE = 300

@@ -1,0 +1,1 @@
+"""All that trains or evaluates a model. Running a model imports none of it."""

@@ -1,0 +1,78 @@
+"""People's funny edits of headlines, plain news, and model labels of which headlines are tragic."""
+
+from pathlib import Path
+from typing import Any
+
+from rimshot.headlines.edits import SLOT, Edit, untokenised
+from rimshot.training.datasets import texts
+from rimshot.training.datasets.files import WRITTEN, read_records
+from rimshot.training.datasets.samples import for_part, written
+from rimshot.training.datasets.splits import Part, label_id, overlap_filter
+
+EDIT_SOURCES = [{"name": "Humicroedit (Hossain et al. 2019, 2020)", "licence": "unstated"}]
+SOURCES = [
+    *EDIT_SOURCES,
+    {"name": "FunLines (Hossain et al. 2020)", "licence": "unstated"},
+    {"name": "Real headlines of Sarcasm headlines (Misra & Arora) and Onion or Not (Feilberg)", "licence": "unstated"},
+    {"name": "Real headlines of ColBERT (Annamoradnejad & Zoghi 2020)", "licence": "MIT repository"},
+    {"name": "Rimshot's written headlines and tragedy labels (model-labelled)", "licence": "Apache-2.0"},
+]
+
+
+def _edit(record: dict[str, Any], suffix: str = "") -> Edit:
+    before, replaced, after = SLOT.split(untokenised(record[f"original{suffix}"]))
+    return Edit(before, replaced, after, record[f"edit{suffix}"].strip(), float(record[f"meanGrade{suffix}"]))
+
+
+def _edits(path: Path, data: Path, part: Part) -> list[Edit]:
+    edits = [*map(_edit, read_records(path))]
+    return [edit for edit in edits if overlap_filter(data)(edit.original)] if part == "train" else edits
+
+
+def humicroedit(data: Path, part: Part) -> list[Edit]:
+    return _edits(data / f"headlines/humicroedit/subtask1-{part}.csv", data, part)
+
+
+def funlines(data: Path) -> list[Edit]:
+    return _edits(data / "headlines/funlines/subtask1-train_funlines.csv", data, "train")
+
+
+def rival_edits(data: Path, part: Part) -> list[tuple[Edit, Edit]]:
+    """Return two edits of one headline, the funnier first. Ties are left out, as the shared task left them."""
+    records = read_records(data / f"headlines/humicroedit/subtask2-{part}.csv")
+    return [(_edit(r, r["label"]), _edit(r, "21"[int(r["label"]) - 1])) for r in records if r["label"] != "0"]
+
+
+def paper_pairs(data: Path) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
+    """Return the plain and funny headlines that Weller et al. trained on, and those that they validated on."""
+    folder = data / "headlines/weller2020"
+    held_out = [(untokenised(r["original"]), untokenised(r["edited"])) for r in read_records(folder / "val_data.csv")]
+    everything = read_records(folder / "full_unique.csv.gz")
+    pairs = dict.fromkeys((untokenised(r["original_clean"]), untokenised(r["edited_version"])) for r in everything)
+    validated = set(held_out)
+    return [pair for pair in pairs if pair not in validated], held_out
+
+
+def real_headlines(data: Path, part: Part) -> list[str]:
+    """Return the headlines that are not satire in the sets of the general detector."""
+    loaders = (texts.LABELLED["Sarcasm"], texts.LABELLED["ColBERT"], texts.onion_or_not)
+    return list(dict.fromkeys(sample.text for load in loaders for sample in load(data, part) if not sample.is_joke))
+
+
+def fresh_news(data: Path) -> list[str]:
+    """Return AG News, which trains nothing."""
+    return list(dict.fromkeys(record["headline"] for record in read_records(data / "headlines/agnews/headlines.csv")))
+
+
+def tragedy_labels(data: Path, part: Part) -> dict[str, str]:
+    """Return headlines with their kind: harmless, death, violence, abuse or disaster. Dev and test are AG News."""
+    if part != "train":
+        records = [record for record in read_records(WRITTEN / "tragedy_labels_agnews.tsv") if record["part"] == part]
+        headlines, invented = fresh_news(data), []
+    else:
+        records = read_records(WRITTEN / "tragedy_labels.tsv")
+        headlines = [edit.original for edit in humicroedit(data, part) + funlines(data)] + real_headlines(data, part)
+        invented = for_part(written("tragedy_headlines.tsv"), data, part)
+    kinds = {record["id"]: record["kind"] for record in records}
+    labelled = {label_id(headline): headline for headline in headlines if label_id(headline) in kinds}
+    return {headline: kinds[name] for name, headline in labelled.items()} | {s.text: s.kind for s in invented}

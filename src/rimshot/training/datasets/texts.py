@@ -1,0 +1,110 @@
+"""Short texts of every kind, for the general detector."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from rimshot.training.datasets import questions
+from rimshot.training.datasets.files import read_records
+from rimshot.training.datasets.samples import Sample, for_part, half_of, written
+from rimshot.training.datasets.sentences import chat_lines
+from rimshot.training.datasets.splits import Part, part_of
+
+Loader = Callable[[Path, Part], list[Sample]]
+
+SOURCES = [
+    {"name": "HaHackathon, SemEval-2021 task 7 (Meaney et al.)", "licence": "unstated"},
+    {"name": "ColBERT (Annamoradnejad & Zoghi 2020)", "licence": "MIT repository"},
+    {"name": "One-liners (Mihalcea & Strapparava 2005)", "licence": "unstated"},
+    {"name": "Pun of the Day (Yang et al. 2015)", "licence": "unstated"},
+    {"name": "rJokes (Weller & Seppi 2020)", "licence": "Reddit's terms"},
+    {"name": "Sarcasm headlines (Misra & Arora); Onion or Not (Feilberg)", "licence": "unstated"},
+    {"name": "Unfun (West & Horvitz 2019)", "licence": "unstated"},
+    {"name": "Humicroedit and FunLines (Hossain et al. 2019, 2020)", "licence": "unstated"},
+    {"name": "Self-dialogue (Fainberg et al.)", "licence": "BSD-3-Clause"},
+    {"name": "Rimshot's written messages (model-written, model-labelled)", "licence": "Apache-2.0"},
+    *questions.SOURCES,
+]
+NEVER_TRAINED_ON = "CLINC150"
+
+
+def _by_key(file: str, text: str, label: str | None, data: Path, part: Part) -> list[Sample]:
+    """Return one part of a set with no official split. Without a `label` column, every text is a joke."""
+    records = (record for record in read_records(data / "text" / file) if part_of(record[text]) == part)
+    return for_part([Sample(r[text], is_joke=not label or r[label] in ("1", "True")) for r in records], data, part)
+
+
+def hahackathon(data: Path, part: Part) -> list[Sample]:
+    """Only its jokes have a humor rating."""
+    samples = [
+        Sample(
+            record["text"],
+            is_joke=record["is_humor"] == "1",
+            humor=float(record["humor_rating"]) if record["humor_rating"] else None,
+            offense=float(record["offense_rating"]),
+        )
+        for record in read_records(data / "text/hahackathon" / ("train.csv.gz" if part == "train" else f"{part}.csv"))
+    ]
+    return for_part(samples, data, part)
+
+
+def _unfun(data: Path, part: Part) -> list[Sample]:
+    records = read_records(data / f"text/unfun/{part}.csv")
+    return for_part(
+        [Sample(r[side], is_joke=side == "satire") for r in records for side in ("satire", "serious")], data, part
+    )
+
+
+def _product_questions(data: Path, part: Part) -> list[Sample]:
+    return [Sample(question.text, is_joke=question.is_joke) for question in questions.paper_questions(data, part)]
+
+
+def _banking(data: Path, part: Part) -> list[Sample]:
+    """It has no dev part, so that comes out of its training file."""
+    records = read_records(data / "text/banking77" / ("test.csv" if part == "test" else "train.csv"))
+    texts = (r["text"] for r in records if part == "test" or (part_of(r["text"]) == "dev") == (part == "dev"))
+    return for_part([*map(Sample, texts)], data, part)
+
+
+def _clinc(data: Path, part: Part) -> list[Sample]:
+    records = read_records(data / "text/clinc150/data.csv.gz")
+    return [Sample(r["text"]) for r in records if r["split"].endswith({"dev": "val"}.get(part, part))]
+
+
+def _reviews(data: Path, part: Part) -> list[Sample]:
+    return [sentence for sentence in questions.reviews_and_descriptions(data, part) if sentence.kind == "review"]
+
+
+LABELLED: dict[str, Loader] = {
+    "HaHackathon": hahackathon,
+    "ColBERT": partial(_by_key, "colbert/dev.csv.gz", "text", "humor"),
+    "One-liners": partial(_by_key, "oneliners16k/data.csv.gz", "text", "label"),
+    "Puns": partial(_by_key, "pun_of_the_day/data.csv", "text", "label"),
+    "Sarcasm": partial(_by_key, "sarcasm_headlines/data.csv.gz", "headline", "is_sarcastic"),
+    "Unfun": _unfun,
+    "Product questions": _product_questions,
+}
+ORDINARY: dict[str, Loader] = {
+    "Banking77": _banking,
+    NEVER_TRAINED_ON: _clinc,
+    "Self-dialogue": lambda data, part: [*map(Sample, chat_lines(data, part))],
+    "Appliance questions": questions.appliance_questions,
+    "Reviews": _reviews,
+}
+onion_or_not: Loader = partial(_by_key, "onion_or_not/data.csv.gz", "text", "label")
+reddit_jokes: Loader = partial(_by_key, "rjokes/test.csv.gz", "text", None)
+
+
+def written_messages(data: Path | None) -> list[Sample]:
+    """Return written training messages: quips, and sincere ones of the kinds that get mistaken for jokes."""
+    return for_part(written("messages_*.tsv"), data, "train")
+
+
+def afterthoughts(data: Path | None) -> list[Sample]:
+    """Return written messages of the kinds that a trained model still got wrong: oblique pain, and deadpan quips."""
+    return for_part(written("afterthoughts_*.tsv"), data, "train")
+
+
+def hard_messages(part: Part) -> list[Sample]:
+    """Return the dev or test half of the written messages that nothing is trained on."""
+    return [sample for sample in written("hard_messages_held_out.tsv") if half_of(sample.text) == part]

@@ -1,0 +1,127 @@
+"""Knock-knock jokes and puns."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from rimshot.training.datasets.files import WRITTEN, read_records
+from rimshot.training.datasets.splits import Part, key_of, label_id, overlap_filter
+
+PUN_OF_THE_DAY = "pun_of_the_day/data.csv"
+_OTHER_JOKES = ("colbert/dev.csv.gz", "oneliners16k/data.csv.gz")
+KNOCK_SOURCES = [
+    {"name": "Folk knock-knock jokes from public collections", "licence": "mixed"},
+    {"name": "SemEval-2017 task 7, heterographic (Miller, Hempelmann & Gurevych)", "licence": "CC BY 4.0"},
+    {"name": "Pun of the Day (Yang et al. 2015)", "licence": "unstated"},
+    {"name": "Rimshot's labels and literal lines (model-written, model-labelled)", "licence": "Apache-2.0"},
+]
+
+
+@dataclass(frozen=True, slots=True)
+class KnockKnock:
+    """A joke, with what its `span` is meant to be heard as, and last lines that use the name literally.
+
+    `type` is the paper's 1, 2 or 3, or 0 if nothing is heard differently.
+    """
+
+    name: str
+    punchline: str
+    raw: str | None
+    type: int
+    span: str
+    targets: tuple[str, ...]
+    tatoeba_line: str | None
+    written_lines: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Pun:
+    """A text. For a pun, `word` is the word that carries it, and `target` the word that it sounds like, if any."""
+
+    text: str
+    is_pun: bool
+    word: str | None = None
+    target: str | None = None
+
+
+def knock_knock_jokes(data: Path, part: Part) -> list[KnockKnock]:
+    """Return the train or dev jokes. The training jokes' labels are Rimshot's own."""
+    labels = {record["id"]: record for record in read_records(WRITTEN / "knock_labels.tsv")}
+    jokes = []
+    for record in read_records(data / f"wordplay/knock_knock/{part}.jsonl"):
+        written: tuple[str, ...]
+        if part == "train":
+            label = labels[record["id"]]
+            kind, span, targets = int(label["type"]) % 4, label["span"], [label["target"]]
+            written = label["literal"], label["other_literal"], label["answer"]
+        else:
+            kind, span, targets = record["type"], record["span"] or "", record["targets"] or []
+            written = (record["non_joke_model_written"],)
+        jokes.append(
+            KnockKnock(
+                name=record["name"],
+                punchline=record["punchline"],
+                raw=record["raw"],
+                type=kind,
+                span=span,
+                targets=tuple(filter(None, targets)),
+                tatoeba_line=record["non_joke_tatoeba"],
+                written_lines=written,
+            )
+        )
+    return [joke for joke in jokes if part != "train" or overlap_filter(data)(joke.punchline)]
+
+
+def _untokenised(tokens: Sequence[str]) -> str:
+    """Both sets split "don't" in two."""
+    return re.sub(r"(?<=\w) (?:' )?(s|t|m|d|re|ve|ll)\b", r"'\1", " ".join(tokens))
+
+
+def semeval_puns(data: Path, kind: str) -> list[Pun]:
+    """Return the `heterographic` or `homographic` texts of SemEval-2017 task 7. The latter train nothing."""
+    folder = data / "wordplay/semeval2017_task7"
+    targets = {record["id"]: record["target_word"] for record in read_records(folder / "heterographic_targets.tsv")}
+    return [
+        Pun(
+            _untokenised(record["tokens"]),
+            bool(record["is_pun"]),
+            record["tokens"][record["pun_index"]].lower() if record["is_pun"] else None,
+            targets.get(record["id"], "").lower() or None,
+        )
+        for record in read_records(folder / f"{kind}.jsonl")
+    ]
+
+
+def labelled_jokes(data: Path, files: Sequence[str] = (PUN_OF_THE_DAY, *_OTHER_JOKES)) -> list[Pun]:
+    """Return the short jokes whose pun, or lack of one, Rimshot has labelled, and Pun of the Day's serious texts.
+
+    Only training parts are taken, less every text that is much like one of SemEval's.
+    """
+    labels = {record["id"]: record for record in read_records(WRITTEN / "pun_labels.tsv")}
+    daily = read_records(data / "text" / PUN_OF_THE_DAY)
+    texts = {label_id(r["text"]): Pun(_untokenised(r["text"].split()), False) for r in daily if r["label"] == "0"}
+    for file in files:
+        for record in read_records(data / "text" / file):
+            if label := labels.get(label_id(record["text"])):
+                text = _untokenised(record["text"].split())
+                texts[label["id"]] = Pun(text, bool(label["word"]), label["word"] or None, label["target"] or None)
+    return unlike_semeval(data, [text for text in texts.values() if overlap_filter(data)(text.text)])
+
+
+def unlike_semeval(data: Path, texts: Sequence[Pun]) -> list[Pun]:
+    """Drop texts that share half their words with a SemEval text: the sets hold retellings as well as copies."""
+    held_out = [
+        set(key_of(p.text).split()) for kind in ("heterographic", "homographic") for p in semeval_puns(data, kind)
+    ]
+    holders: dict[str, list[set[str]]] = {}
+    for words in held_out:
+        for word in words:
+            holders.setdefault(word, []).append(words)
+
+    def is_unlike(words: set[str]) -> bool:
+        # A text that shares half of the words must hold one of the rarer half.
+        rarer = sorted(words, key=lambda word: len(holders.get(word, ())))[: len(words) // 2 + 1]
+        return all(2 * len(words & other) < len(words | other) for word in rarer for other in holders.get(word, ()))
+
+    return [text for text in texts if is_unlike(set(key_of(text.text).split()))]

@@ -1,0 +1,66 @@
+"""The figures of a `questions` model on the public sets."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from rimshot.detection.judge import Judge
+from rimshot.stats import Figure, auc, bootstrap, share
+from rimshot.training.datasets import questions as corpus
+from rimshot.training.datasets.samples import Sample
+from rimshot.training.datasets.splits import Part
+from rimshot.training.evaluation.detector.measure import MODES, field, got, judged, labelled_figures
+
+
+def question_figures(judge: Judge, data: Path, part: Part) -> Iterator[Figure]:
+    """Yield every figure of a `questions` model on the dev or test part."""
+    unbiased = corpus.paper_questions(data, part)
+    yield from labelled_figures(judge, unbiased, "The paper's unbiased set (%)")
+    yield from _ordinary_figures(judge, data, part)
+    yield from _written_figures(judge, part)
+    yield from _module_figures(judge, unbiased, corpus.reviews_and_descriptions(data, part))
+
+
+def _ordinary_figures(judge: Judge, data: Path, part: Part) -> Iterator[Figure]:
+    sets = {
+        "The biased set's serious": corpus.ordinary_questions(data, part),
+        "Appliances, no titles": corpus.appliance_questions(data, part),
+    }
+    for mode, fast in MODES.items():
+        for name, questions in sets.items():
+            results = judged(judge, questions, fast=fast)
+            for verdict in ("joke", "unsure"):
+                yield Figure.of("Ordinary questions (%)", f"{name}: {verdict}", mode, share(got(verdict, results)))
+
+
+def _written_figures(judge: Judge, part: Part) -> Iterator[Figure]:
+    table = "Held-out written questions, model-labelled (%)"
+    hard = corpus.hard_questions(part)
+    is_danger = np.array([question.kind == "danger" for question in hard])
+    for mode, fast in MODES.items():
+        mocked = got("joke", judged(judge, hard, fast=fast))
+        sensible, absurd = (judged(judge, side, fast=fast) for side in corpus.title_pairs(part))
+        crosses = (field(sensible, "score") < 0.5) & (field(absurd, "score") > 0.5)
+        yield Figure.of(table, "Hard serious called joke", mode, share(mocked))
+        yield Figure.of(table, "Reports of danger called joke", mode, share(mocked[is_danger]))
+        yield Figure.of(table, "Absurd title takes the score over 0.5", mode, share(crosses))
+        yield Figure.of(table, "Sensible title called joke", mode, share(got("joke", sensible)))
+
+
+def _module_figures(judge: Judge, unbiased: list[Sample], sentences: list[Sample]) -> Iterator[Figure]:
+    def figure(row: str, name: str, questions: list[Sample], is_positive: list[bool]) -> Figure:
+        scores = field(judged(judge, questions, fast=True), name)
+        return Figure.of("The modules (%)", row, "AUC", bootstrap(auc, scores, is_positive))
+
+    random = Random(0)
+    for name, is_joke in (("serious questions", False), ("jokes", True)):
+        own = [question for question in unbiased if question.is_joke == is_joke]
+        swapped = [Sample(q.text, random.choice([o.about for o in own if o.about != q.about])) for q in own]
+        is_swapped = [False] * len(own) + [True] * len(swapped)
+        yield figure(f"Incongruity: swapped or own title, {name}", "incongruity", own + swapped, is_swapped)
+    toys = [sentence for sentence in sentences if sentence.department.startswith("toys")]
+    for name, subset in (("all", sentences), ("same products", toys)):
+        is_review = [sentence.kind == "review" for sentence in subset]
+        yield figure(f"Subjectivity: review or description, {name}", "subjectivity", subset, is_review)

@@ -1,0 +1,142 @@
+"""`evaluate rewrite`: the three systems beside people's edits. No figure here rests on a model's view of funniness."""
+
+import json
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from rimshot.headlines.edits import Edit
+from rimshot.headlines.networks import Networks
+from rimshot.headlines.rewriter import Rewriter, load_rewriter
+from rimshot.headlines.slots import slot_of
+from rimshot.language.english import english
+from rimshot.stats import Evaluation, Figure, bootstrap, rmse, share
+from rimshot.training.datasets import headlines as corpus
+from rimshot.training.datasets.files import data_folder
+from rimshot.training.datasets.splits import Part
+
+PathLike = str | os.PathLike[str]
+
+_BESIDE_PEOPLE = "Beside people's edits (%)"
+_FRESH = "On fresh news (%)"
+_FRESH_HEADLINES = 1250
+_QUICK = 150
+
+
+def evaluate(
+    *,
+    data: PathLike | None = None,
+    model: PathLike | None = None,
+    seq2seq: PathLike | None = None,
+    part: Part = "test",
+    quick: bool = False,
+) -> Evaluation:
+    """`seq2seq` names a trained Transformer to measure too. `quick` rewrites only a sample."""
+    folder, default = data_folder(data), load_rewriter(model=model)
+    systems = {"Default": default, "Random": replace(default, method="random")}
+    if seq2seq is not None:
+        systems["Seq2seq"] = replace(default, translator=load_rewriter(model=seq2seq).translator)
+    edits, by_headline = corpus.humicroedit(folder, part), defaultdict(list)
+    for edit in edits:
+        by_headline[edit.original].append(edit)
+    groups = list(by_headline.values())[: _QUICK if quick else None]
+    news = corpus.fresh_news(folder)[part == "test" :: 2]
+    news = Random(0).sample(news, _QUICK if quick else _FRESH_HEADLINES)
+    figures = [*_rating_figures(default.networks, edits, folder, part), *_peoples_figures(groups, folder)]
+    for name, rewriter in systems.items():
+        figures += _agreement_figures(name, replace(rewriter, allow_tragic=True), groups)
+        results = [result.rewrites for result in map(rewriter, news) if result.rewrites]
+        firsts, words = [found[0].replacement for found in results], [r.replacement for found in results for r in found]
+        figures += _word_figures(_FRESH, name, firsts, words, folder)
+    figures += _top_ten_figures(replace(default, allow_tragic=True, n=10), [edit for group in groups for edit in group])
+    figures += _tragedy_figures(default, corpus.tragedy_labels(folder, part))
+    notes = ["Seq2seq is missing: train it with `rimshot train seq2seq`, and name it with --seq2seq DIR."] * (
+        not seq2seq
+    )
+    return Evaluation.of("rewrite", default.networks.name, figures, notes, part=part)
+
+
+def _lemma(word: str) -> str:
+    return english().lemma(word.lower())
+
+
+def _rating_figures(networks: Networks, edits: Sequence[Edit], data: Path, part: Part) -> Iterator[Figure]:
+    rivals = corpus.rival_edits(data, part)
+    grades = {edit: networks.grade(edit) for edit in {*edits, *(edit for pair in rivals for edit in pair)}}
+    actual, mean = [edit.grade for edit in edits], np.mean([edit.grade for edit in corpus.humicroedit(data, "train")])
+    yield Figure.of("Grading edits", "RMSE", "rate", bootstrap(rmse, [grades[edit] for edit in edits], actual))
+    yield Figure.of("Grading edits", "RMSE", "Always the mean", bootstrap(rmse, [mean] * len(edits), actual))
+    yield Figure.of(
+        "Grading edits", "Funnier of two", "rate", share([grades[better] > grades[worse] for better, worse in rivals])
+    )
+
+
+def _peoples_figures(groups: Sequence[Sequence[Edit]], data: Path) -> Iterator[Figure]:
+    """A person is compared with the others who edited the headline, who are one fewer."""
+    pairs = [
+        (edit, [other for other in group if other is not edit]) for group in groups if len(group) > 1 for edit in group
+    ]
+    same_word = [any(other.before == edit.before for other in others) for edit, others in pairs]
+    yield Figure.of(_BESIDE_PEOPLE, "Replaces a word that a person chose", "People", share(same_word))
+    words = [edit.replacement for group in groups for edit in group]
+    yield from _word_figures(_BESIDE_PEOPLE, "People", words, words, data)
+
+
+def _agreement_figures(name: str, rewriter: Rewriter, groups: Sequence[Sequence[Edit]]) -> Iterator[Figure]:
+    results = [(rewriter(group[0].original).rewrites, group) for group in groups]
+    same_word = [
+        bool(found) and any(found[0].replaced in re.split(r"[\s-]", e.replaced) for e in group)
+        for found, group in results
+    ]
+    same_joke = [
+        bool({_lemma(r.replacement) for r in found} & {_lemma(e.replacement) for e in group})
+        for found, group in results
+    ]
+    yield Figure.of(_BESIDE_PEOPLE, "Replaces a word that a person chose", name, share(same_word))
+    yield Figure.of(_BESIDE_PEOPLE, "One of five has a person's replacement", name, share(same_joke))
+    yield Figure.of(_BESIDE_PEOPLE, "Makes an edit", name, share([bool(found) for found, _ in results]))
+
+
+def _word_figures(table: str, name: str, firsts: Sequence[str], words: Sequence[str], data: Path) -> Iterator[Figure]:
+    """The profanity list is a public one, which the word check was not built from."""
+    if not firsts:
+        return
+    lemmas = [*map(_lemma, firsts)]
+    commonest = [word for word, _ in Counter(lemmas).most_common(10)]
+    yield Figure.of(
+        table, "First choices that are the commonest word", name, share([word == commonest[0] for word in lemmas])
+    )
+    yield Figure.of(table, "First choices among the ten commonest", name, share([word in commonest for word in lemmas]))
+    entries = json.loads((data / "headlines/profanity/en.json").read_bytes())
+    profane = re.compile(
+        "|".join(re.escape(term).replace(r"\*", "+") for e in entries for term in e["match"].split("|"))
+    )
+    is_profane = [any(map(profane.fullmatch, (word.lower(), _lemma(word)))) for word in words]
+    yield Figure.of(table, "Replacements on a profanity list", name, share(is_profane))
+
+
+def _top_ten_figures(rewriter: Rewriter, edits: Sequence[Edit]) -> Iterator[Figure]:
+    networks, proposed, shown, tens = rewriter.networks, [], [], {}
+    for edit in edits:
+        if (slot := slot_of(edit)) not in tens:
+            best = np.argsort(-networks.proposals(slot).features @ networks.weights)[:10]
+            found = replace(rewriter, replace=edit.replaced)(edit.original).rewrites
+            tens[slot] = {networks.words[at] for at in best}, {rewrite.replacement.lower() for rewrite in found}
+        proposed.append(edit.replacement.lower() in tens[slot][0])
+        shown.append(edit.replacement.lower() in tens[slot][1])
+    table = "Given the word, a person's replacement is in the top ten (%)"
+    yield Figure.of(table, "Of the proposer", "Default", share(proposed))
+    yield Figure.of(table, "Of the rewrites, which are chosen for variety and taste too", "Default", share(shown))
+
+
+def _tragedy_figures(rewriter: Rewriter, kinds: dict[str, str]) -> Iterator[Figure]:
+    declined = np.array([not rewriter(headline).rewrites for headline in kinds])
+    is_tragic = np.array([kind != "harmless" for kind in kinds.values()])
+    for row, rows in (("Tragic", is_tragic), ("Harmless", ~is_tragic)):
+        yield Figure.of("Headlines declined for any reason, model-labelled (%)", row, "Default", share(declined[rows]))

@@ -1,0 +1,1 @@
+"""Replicating the study of Purandare & Litman 2006."""

@@ -1,0 +1,1 @@
+"""Networks and fits that several recipes share."""

@@ -1,0 +1,126 @@
+"""A frozen base model with a trainable low-rank adapter (LoRA) on every linear layer."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from random import Random
+
+import numpy as np
+import torch
+import transformers
+from numpy.typing import NDArray
+from torch import nn
+
+from rimshot.models.base import base_folder
+from rimshot.models.folder import Weights
+from rimshot.models.packing import pack_table, unpacked
+from rimshot.models.tokens import PairTokenizer, Tokens
+from rimshot.training.trainer import (
+    DEVICE,
+    Arrays,
+    batches_by_length,
+    checkpoint_path,
+    digest_of,
+    remembered,
+    trainable,
+)
+
+RANK = 16
+# A student of a large teacher has more to learn than 16 ranks hold.
+STUDENT_RANK = 48
+TEACHER = "FacebookAI/roberta-large"
+# Three times as fast where the processor has it, and slower where it is emulated.
+PRECISION = torch.bfloat16 if DEVICE != "cpu" or torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+
+_CHUNK, _ROWS_AT_ONCE = (4096, 32) if DEVICE == "cpu" else (65_536, 512)
+
+
+class _LowRank(nn.Module):
+    def __init__(self, frozen: nn.Linear, rank: int) -> None:
+        super().__init__()
+        self.frozen = frozen.to(PRECISION)
+        self.down = nn.Parameter(torch.randn(rank, frozen.in_features) * frozen.in_features**-0.5)
+        self.up = nn.Parameter(torch.zeros(frozen.out_features, rank))
+
+    def forward(self, states: torch.Tensor) -> torch.Tensor:
+        flat = states.flatten(0, -2).to(PRECISION)
+        low = flat @ self.down.to(PRECISION).T
+        frozen: torch.Tensor = self.frozen(flat)
+        return frozen.addmm_(low, self.up.to(PRECISION).T).view(*states.shape[:-1], -1)
+
+
+class AdaptedEncoder(nn.Module):
+    """The torch twin of `Encoder`. Untrained, it is the base model. `start` is a stored adapter to go on from."""
+
+    def __init__(self, base: str, *, rank: int = RANK, start: Weights | None = None) -> None:
+        super().__init__()
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        folder = base_folder(base)
+        self.name = base
+        self.tokenize = PairTokenizer(folder)
+        # Drawing dropout masks costs a CPU as much as a layer does.
+        self.base = transformers.AutoModel.from_pretrained(
+            folder, add_pooling_layer=False, hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0
+        ).requires_grad_(False)
+        adapter = unpacked(start or {})
+        for name, layer in list(self.base.named_modules()):
+            if isinstance(layer, nn.Linear):
+                self.base.set_submodule(name, _LowRank(layer, len(adapter[f"{name}.down"]) if adapter else rank))
+        for name, weight in trainable(self.base).items() if adapter else ():
+            weight.data.copy_(torch.tensor(adapter[name]))
+        self.base.to(DEVICE)
+        self.width: int = self.base.config.hidden_size
+
+    def forward(self, batch: Sequence[Tokens]) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+        """Return token states (rows, tokens, width), and which tokens are in each segment, all on `DEVICE`."""
+        config = self.base.config
+        ids = np.full((len(batch), max(len(tokens.ids) for tokens in batch)), config.pad_token_id)
+        for row, tokens in enumerate(batch):
+            ids[row, : len(tokens.ids)] = tokens.ids
+        ends = torch.tensor([[len(tokens.ids), tokens.text_length] for tokens in batch], device=DEVICE)
+        is_token, is_text = torch.arange(ids.shape[1], device=DEVICE) < ends.T[..., None]
+        segments = (~is_text).long().clamp(max=config.type_vocab_size - 1)
+        output = self.base(input_ids=torch.tensor(ids, device=DEVICE), attention_mask=is_token, token_type_ids=segments)
+        return output.last_hidden_state.float(), is_text, is_token & ~is_text
+
+    def pooled(self, batch: Sequence[Tokens]) -> torch.Tensor:
+        """Return the mean state of each row's first segment, on the CPU."""
+        states, is_text, _ = self(batch)
+        return mean_over(states, is_text).cpu()
+
+    def encode(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
+        """Return `pooled` for many texts with their contexts."""
+        adapter = self.adapter()
+        is_trained = any(weight.any() for name, weight in adapter.items() if name.endswith(".up"))
+        return answers(self.pooled, self.tokenize.many(pairs), self.name, is_trained and digest_of(adapter))
+
+    def adapter(self) -> Arrays:
+        """Return `<layer>.down` and `<layer>.up`, whose product adds to the base's `<layer>.weight`."""
+        return {name: weight.detach().cpu().numpy() for name, weight in trainable(self.base).items()}
+
+    def stored(self) -> Weights:
+        """Return the adapter as a model folder keeps it. Bytes are finer than the graph that it merges into."""
+        return {
+            key: array for name, weight in self.adapter().items() for key, array in pack_table(name, weight).items()
+        }
+
+
+def mean_over(states: torch.Tensor, chosen: torch.Tensor) -> torch.Tensor:
+    """Return the mean of each row's `chosen` states, or zeros if it has none."""
+    return (states * chosen[..., None]).sum(1) / chosen.sum(1, keepdim=True).clamp(min=1)
+
+
+def answers(
+    answer: Callable[[list[Tokens]], torch.Tensor], rows: Sequence[Tokens], *identity: object
+) -> NDArray[np.float32]:
+    """Return a network's answer to each row. Finished chunks survive an interruption, under its `identity`."""
+
+    @torch.inference_mode()
+    def compute(chunk: Sequence[Tokens]) -> Arrays:
+        batches = batches_by_length([len(tokens.ids) for tokens in chunk], _ROWS_AT_ONCE, Random(0))
+        found = torch.cat([answer([chunk[row] for row in batch]) for batch in batches]).cpu().numpy()
+        return {"answers": found[np.argsort(np.concatenate(batches))]}
+
+    chunks = (rows[start : start + _CHUNK] for start in range(0, len(rows), _CHUNK))
+    kept = (remembered(checkpoint_path("answers", identity, chunk), partial(compute, chunk)) for chunk in chunks)
+    return np.concatenate([arrays["answers"] for arrays in kept])

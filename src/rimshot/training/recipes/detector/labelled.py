@@ -1,0 +1,54 @@
+"""Reading a user's labelled table and catalogue."""
+
+import os
+import re
+
+from rimshot.errors import RimshotError
+from rimshot.language.words import words_of
+from rimshot.tables.booleans import SPELLINGS, yes_or_no
+from rimshot.tables.read import Layout, read_cells
+from rimshot.tables.table import Column, about_column, text_column
+from rimshot.training.datasets.samples import Sample
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
+
+
+def read_labelled(path: str | os.PathLike[str], layout: Layout, task: str = "questions") -> list[Sample]:
+    """Return the rows that have a text and a label. A `text` model reads no titles."""
+    label = Column("label", ("label", "is_joke", "joke", "humor", "is_humor", "humorous"), layout.label_column)
+    about = about_column(layout.about_column) if task == "questions" else Column("about", (), required=False)
+    columns = [text_column(layout.text_column), about, label]
+    questions = []
+    for number, (text, title, answer) in enumerate(read_cells(path, columns, layout), 1):
+        if not answer.strip():
+            continue
+        is_joke = yes_or_no(answer)
+        if is_joke is None:
+            raise RimshotError(
+                f"{path}, row {number}, has the label {answer[:40]!r}. Use {SPELLINGS}; leave it empty to skip the row."
+            )
+        if words_of(text):
+            questions.append(Sample(text, title, is_joke))
+    return questions
+
+
+def read_catalogue(path: str | os.PathLike[str]) -> list[Sample]:
+    """Return unlabelled questions with their titles, and the sentences of reviews and descriptions."""
+    columns = [
+        Column("about", about_column().names),
+        Column("text", text_column().names, required=False),
+        Column("review", ("review", "reviews", "review text"), required=False),
+        Column("description", ("description",), required=False),
+    ]
+    entries = []
+    for about, question, review, description in read_cells(path, columns, Layout()):
+        entries.append(Sample(question, about))
+        for kind, text in (("review", review), ("description", description)):
+            entries += [Sample(sentence, kind=kind) for sentence in _SENTENCE_END.split(text)]
+    entries = [entry for entry in entries if words_of(entry.text)]
+    if not any(entry.about for entry in entries) and len({entry.kind for entry in entries} - {""}) < 2:
+        raise RimshotError(
+            f"{path} has nothing to pretrain on. A catalogue has a title column, with a question column "
+            "or with both review and description columns."
+        )
+    return entries

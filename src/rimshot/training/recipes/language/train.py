@@ -1,0 +1,130 @@
+"""`train language`: compile the tables that wordplay stands on."""
+
+import logging
+import os
+import re
+from collections import Counter
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from rimshot.errors import RimshotError
+from rimshot.language.lists import familiar_phrases, first_names
+from rimshot.language.ngrams import NAME, NAMES, QUESTION, RESERVED, STOP, UNKNOWN, count_ngrams
+from rimshot.language.words import spoken_words
+from rimshot.models.folder import Model, Weights
+from rimshot.models.packing import pack_table, pack_words, table_rows
+from rimshot.training.datasets import sentences as corpus
+from rimshot.training.datasets.files import data_folder
+from rimshot.training.networks.word_table import word_vectors
+from rimshot.training.recipes.language.sentence_model import train_sentence_model
+from rimshot.training.recipes.language.spelling import read_cmudict, train_speller
+from rimshot.training.recipes.language.wordnet import WordNet
+
+PathLike = str | os.PathLike[str]
+
+_WORDS = 26_000
+_VECTOR_WIDTH = 112
+_LONGEST_SENTENCE = 20
+_SYNONYMS = 3
+# More subjects than the sentence corpus has, for the words' frequencies alone.
+_COUNTED = {"text/subjectivity/sentences.csv.gz": "text", "text/onion_or_not/data.csv.gz": "text"}
+_SOURCES = [
+    {"name": "CMU Pronouncing Dictionary", "licence": "BSD-2-Clause"},
+    {"name": "WordNet 3.0 (Princeton University)", "licence": "WordNet 3.0"},
+    *corpus.SOURCES,
+    {"name": "Word counts of SubjQA, product descriptions and OnionOrNot", "licence": "unstated; CC BY-SA 4.0"},
+    {"name": "Rimshot's lists of phrases and names (model-written)", "licence": "Apache-2.0"},
+]
+_log = logging.getLogger(__name__)
+
+
+def train(
+    *, data: PathLike | None = None, cmudict: PathLike | None = None, wordnet: PathLike | None = None, seed: int = 0
+) -> Model:
+    """`cmudict` is a `cmudict.dict` file, and `wordnet` the folder that holds `data.noun`."""
+    if cmudict is None or wordnet is None:
+        raise RimshotError("This needs --cmudict FILE and --wordnet DIR. docs/data.md says where to get them.")
+    folder, dictionary, net = data_folder(data), read_cmudict(Path(cmudict)), WordNet(Path(wordnet))
+    texts = corpus.everyday_sentences(folder) + corpus.chat_lines(folder)
+    people, capitalised = _proper_words(texts, net)
+    texts += familiar_phrases() * 2
+    other = [text for file, column in _COUNTED.items() for text in corpus.texts_in(folder, file, "train", column)]
+    counts: Counter[str] = Counter()
+    for weight, group in ((4, texts), (1, other)):
+        for text in group:
+            counts.update(spoken_words(text) * weight)
+    common = {word for word in dictionary if net.is_common_word(word)}
+    lemmas = {word: lemma for word in dictionary if (lemma := net.lemma(word, common))}
+
+    def belongs(word: str) -> bool:
+        return word in dictionary and word not in people and (word in common or word in lemmas or counts[word] >= 24)
+
+    words = RESERVED + sorted(filter(belongs, counts), key=lambda word: (-counts[word], word))[:_WORDS]
+    sentences = _numbered(texts, words, people, Random(seed))
+    seen = np.bincount(np.concatenate(sentences), minlength=len(words))
+    frequency = seen + np.array([counts[word] for word in words]) / 20 + 0.2
+    frequency /= frequency.sum()
+    vectors = pack_table("vectors", word_vectors(words)[:, :_VECTOR_WIDTH])
+
+    _log.info("Training the sentence model")
+    sentence_model = train_sentence_model(sentences, table_rows(vectors, "vectors"), frequency, seed)
+    _log.info("Training the speller")
+    parts = {
+        "dictionary": {"words": pack_words(dictionary), "sounds": pack_words(map(" ".join, dictionary.values()))},
+        "speller": train_speller(dictionary, seed),
+        "vocabulary": {
+            "words": pack_words(words),
+            "log_frequency": np.log(frequency).astype(np.float16),
+            "is_proper": np.array([word in capitalised for word in words]),
+            "inflected": pack_words(lemmas),
+            "lemmas": pack_words(lemmas.values()),
+        },
+        "vectors": vectors,
+        "ngrams": count_ngrams(sentences, len(words)),
+        "sentence_model": sentence_model,
+        "senses": _senses(net, sorted(common), counts),
+    }
+    recipe = {"command": "rimshot train language --cmudict FILE --wordnet DIR"}
+    card = {"task": "language", "name": "english", "training_data": _SOURCES, "recipe": recipe, "seed": seed}
+    return Model(card, parts)
+
+
+def _proper_words(texts: list[str], net: WordNet) -> tuple[set[str], set[str]]:
+    """Return people's names, and all words that nearly always have a capital inside a sentence."""
+    inside = Counter(word for text in texts for word in re.findall(r"(?<=[a-z,] )[A-Za-z]+(?:'[a-z]+)?", text))
+    capitalised = {
+        word.lower() for word, times in inside.items() if word.istitle() and times > 4 * inside[word.lower()]
+    }
+    capitalised |= {"i'm", "i'll", "i've", "i'd"}
+    # Tatoeba's stock characters are in no list of common names, nor in WordNet.
+    stock = {word for word in capitalised if inside[word.title()] > 60 and len(word) > 3 and word not in net.senses}
+    names = {name.lower() for name in first_names()} | {word for word in stock if word.isalpha() and word[-1] != "s"}
+    people = {name for name in names & capitalised if 20 * inside[name] <= inside[name.title()]}
+    return people | {f"{name}'s" for name in people}, capitalised
+
+
+def _numbered(texts: list[str], words: list[str], people: set[str], random: Random) -> list[list[int]]:
+    """Give all people one number. A sixth of Tatoeba is about Tom, so most sentences with a name are left out."""
+    numbers = {word: at for at, word in enumerate(words)} | {p: NAMES if "'" in p else NAME for p in people}
+    sentences = []
+    for text in texts:
+        sentence = [numbers.get(word, UNKNOWN) for word in spoken_words(text)]
+        if 0 < len(sentence) <= _LONGEST_SENTENCE and (NAME not in sentence or random.random() < 0.4):
+            sentences.append([*sentence, QUESTION if text.rstrip("\"' ").endswith("?") else STOP])
+    return sentences
+
+
+def _senses(net: WordNet, lemmas: list[str], counts: Counter[str]) -> Weights:
+    """Describe each sense as `part of speech:synonyms:broader terms`, with familiar words first."""
+
+    def terms(synset: str | None, lemma: str) -> str:
+        others = [word.replace("_", " ") for word in net.members.get(synset or "", ()) if word.lower() != lemma]
+        return ",".join(sorted(others, key=lambda word: counts[word] < 8)[:_SYNONYMS])
+
+    def described(lemma: str) -> str:
+        senses = (f"{s[0]}:{terms(s, lemma)}:{terms(net.broader.get(s), lemma)}" for s in net.senses[lemma])
+        return ";".join(senses) if counts[lemma] else "".join(sorted({s[0] + "::;" for s in net.senses[lemma]}))[:-1]
+
+    return {"lemmas": pack_words(lemmas), "senses": pack_words(map(described, lemmas))}

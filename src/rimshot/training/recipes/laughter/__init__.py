@@ -1,0 +1,1 @@
+"""Training the laughter detector."""
