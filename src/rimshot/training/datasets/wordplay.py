@@ -36,7 +36,7 @@ class KnockKnock:
 
 
 @dataclass(frozen=True, slots=True)
-class Pun:
+class PunText:
     """A text. For a pun, `word` is the word that carries it, and `target` the word that it sounds like, if any."""
 
     text: str
@@ -78,12 +78,12 @@ def _untokenised(tokens: Sequence[str]) -> str:
     return re.sub(r"(?<=\w) (?:' )?(s|t|m|d|re|ve|ll)\b", r"'\1", " ".join(tokens))
 
 
-def semeval_puns(data: Path, kind: str) -> list[Pun]:
+def semeval_puns(data: Path, kind: str) -> list[PunText]:
     """Return the `heterographic` or `homographic` texts of SemEval-2017 task 7. The latter train nothing."""
     folder = data / "wordplay/semeval2017_task7"
     targets = {record["id"]: record["target_word"] for record in read_records(folder / "heterographic_targets.tsv")}
     return [
-        Pun(
+        PunText(
             _untokenised(record["tokens"]),
             bool(record["is_pun"]),
             record["tokens"][record["pun_index"]].lower() if record["is_pun"] else None,
@@ -93,23 +93,23 @@ def semeval_puns(data: Path, kind: str) -> list[Pun]:
     ]
 
 
-def labelled_jokes(data: Path, files: Sequence[str] = (PUN_OF_THE_DAY, *_OTHER_JOKES)) -> list[Pun]:
+def labelled_jokes(data: Path, files: Sequence[str] = (PUN_OF_THE_DAY, *_OTHER_JOKES)) -> list[PunText]:
     """Return the short jokes whose pun, or lack of one, Rimshot has labelled, and Pun of the Day's serious texts.
 
     Only training parts are taken, less every text that is much like one of SemEval's.
     """
     labels = {record["id"]: record for record in read_records(WRITTEN / "pun_labels.tsv")}
     daily = read_records(data / "text" / PUN_OF_THE_DAY)
-    texts = {label_id(r["text"]): Pun(_untokenised(r["text"].split()), False) for r in daily if r["label"] == "0"}
+    texts = {label_id(r["text"]): PunText(_untokenised(r["text"].split()), False) for r in daily if r["label"] == "0"}
     for file in files:
         for record in read_records(data / "text" / file):
             if label := labels.get(label_id(record["text"])):
                 text = _untokenised(record["text"].split())
-                texts[label["id"]] = Pun(text, bool(label["word"]), label["word"] or None, label["target"] or None)
+                texts[label["id"]] = PunText(text, bool(label["word"]), label["word"] or None, label["target"] or None)
     return unlike_semeval(data, [text for text in texts.values() if overlap_filter(data)(text.text)])
 
 
-def unlike_semeval(data: Path, texts: Sequence[Pun]) -> list[Pun]:
+def unlike_semeval(data: Path, texts: Sequence[PunText]) -> list[PunText]:
     """Drop texts that share half their words with a SemEval text: the sets hold retellings as well as copies."""
     held_out = [
         set(key_of(p.text).split()) for kind in ("heterographic", "homographic") for p in semeval_puns(data, kind)

@@ -14,7 +14,7 @@ from rimshot.stats import Evaluation, Figure, balanced_accuracy, bootstrap, f1, 
 from rimshot.training.datasets import sentences
 from rimshot.training.datasets.files import data_folder
 from rimshot.training.datasets.splits import key_of, overlap_filter
-from rimshot.training.datasets.wordplay import Pun, semeval_puns
+from rimshot.training.datasets.wordplay import PunText, semeval_puns
 from rimshot.training.recipes.pun import Material, fit, is_target, place_of
 from rimshot.wordplay.pun.checker import PunChecker
 
@@ -39,7 +39,7 @@ def evaluate(
     return Evaluation.of("pun", checker.name, figures)
 
 
-def _cross_validated(data: Path) -> list[tuple[Pun, PunChecker]]:
+def _cross_validated(data: Path) -> list[tuple[PunText, PunChecker]]:
     """Return each text with a model trained without it, and without any pun on the same word."""
     texts, material, is_free = semeval_puns(data, "heterographic"), Material.of(data, 0), overlap_filter(data)
     groups = sorted({pun.word or key_of(pun.text) for pun in texts})
@@ -53,7 +53,7 @@ def _cross_validated(data: Path) -> list[tuple[Pun, PunChecker]]:
     return [(pun, checkers[fold]) for pun, fold in zip(texts, folds, strict=True)]
 
 
-def _figures(cases: Sequence[tuple[Pun, PunChecker]], name: str) -> Iterator[Figure]:
+def _figures(cases: Sequence[tuple[PunText, PunChecker]], name: str) -> Iterator[Figure]:
     flagged, located, targeted = [], [], []
     for pun, checker in cases:
         spotted, words = checker.spot(pun.text), spoken_words(pun.text)

@@ -17,7 +17,7 @@ from rimshot.models.folder import Model
 from rimshot.training.datasets import sentences, wordplay
 from rimshot.training.datasets.files import data_folder, read_records
 from rimshot.training.datasets.splits import overlap_filter
-from rimshot.training.datasets.wordplay import KnockKnock, Pun
+from rimshot.training.datasets.wordplay import KnockKnock, PunText
 from rimshot.training.networks.linear import fit_ranker
 from rimshot.training.networks.tagger import Tagger
 from rimshot.training.recipes.sound_pairs import cost_weights, learned_ear
@@ -41,8 +41,8 @@ class Material:
     """What a pun model trains on besides SemEval's heterographic texts."""
 
     jokes: list[KnockKnock]
-    puns: list[Pun]
-    plain: list[Pun]
+    puns: list[PunText]
+    plain: list[PunText]
 
     @classmethod
     def of(cls, data: Path, seed: int) -> "Material":
@@ -56,18 +56,18 @@ class Material:
             900: familiar_phrases(),
         }
         drawn = [text for count, texts in groups.items() for text in random.sample(texts, count)]
-        plain = wordplay.unlike_semeval(data, [Pun(text, False) for text in filter(overlap_filter(data), drawn)])
+        plain = wordplay.unlike_semeval(data, [PunText(text, False) for text in filter(overlap_filter(data), drawn)])
         puns = [pun for pun in labelled if pun.is_pun]
         return cls(wordplay.knock_knock_jokes(data, "train"), puns, plain + [pun for pun in labelled if not pun.is_pun])
 
 
-def place_of(pun: Pun, words: Sequence[str]) -> int | None:
+def place_of(pun: PunText, words: Sequence[str]) -> int | None:
     """Return the last place of the labelled word."""
     wanted = "".join(spoken_words(pun.word or "")[:1])
     return next((at for at in reversed(range(len(words))) if wanted in (words[at], words[at].partition("'")[0])), None)
 
 
-def is_target(pun: Pun, word: str | None) -> bool:
+def is_target(pun: PunText, word: str | None) -> bool:
     """SemEval gives a target as a lemma, and one of a phrase with underscores."""
     lemma, target = english().lemma, spoken_words(pun.target or "")
     return word is not None and lemma(word) in (lemma("".join(target)), *map(lemma, target[:1]))
@@ -86,7 +86,7 @@ def _loss(
     return loss
 
 
-def fit(heterographic: Sequence[Pun], material: Material, seed: int) -> Model:
+def fit(heterographic: Sequence[PunText], material: Material, seed: int) -> Model:
     random, tagger = Random(seed), Tagger(3, seed)
     ear = learned_ear(material.jokes, [*heterographic, *material.puns])
     # SemEval's other texts are proverbs and jokes without puns, the hardest negatives there are.

@@ -6,14 +6,14 @@ from rimshot.language.ear import Ear
 from rimshot.language.english import english
 from rimshot.language.words import spoken_words
 from rimshot.models.folder import Weights
-from rimshot.training.datasets.wordplay import KnockKnock, Pun
+from rimshot.training.datasets.wordplay import KnockKnock, PunText
 from rimshot.training.recipes.phone_costs import articulatory_costs, learn_costs
 
 # Jokes bend sounds further than puns do, and are fewer.
 _JOKE_WEIGHT = 3
 
 
-def learned_ear(jokes: Sequence[KnockKnock], puns: Sequence[Pun]) -> Ear:
+def learned_ear(jokes: Sequence[KnockKnock], puns: Sequence[PunText]) -> Ear:
     """Return an ear whose costs are fitted to the pairs of what was meant and what was said."""
     ear = Ear(english(), articulatory_costs())
     lemma = ear.english.lemma
