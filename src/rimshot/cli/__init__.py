@@ -69,8 +69,10 @@ def _prepare_process(options: argparse.Namespace) -> None:
         logging.getLogger("rimshot").setLevel(logging.INFO)
     else:
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
-    # Being stopped by a scheduler must clean up as Ctrl-C does.
+    # Being stopped by a scheduler, or by the terminal closing, must clean up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
 
 
 def _silence_standard_output() -> None:

@@ -1,12 +1,9 @@
 """An input file as bytes and as text."""
 
-import codecs
 import gzip
-import io
 import os
 import shutil
 import sys
-import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -16,11 +13,10 @@ from pathlib import Path
 from typing import TextIO
 
 from rimshot.errors import RimshotError
+from rimshot.files.encoding import encoding_of
+from rimshot.system import scratch_folder
 
 _LONGEST_TEXT_FILE = 100_000_000
-_SAMPLE_BYTES = 65_536
-# With more to choose from, a few Western accents get read as another alphabet.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1251"]
 
 
 @dataclass(frozen=True)
@@ -38,43 +34,16 @@ class Source:
         """Return a small text file whole, with its line ends as `\\n`."""
         if self.path.stat().st_size > _LONGEST_TEXT_FILE:
             raise RimshotError(f"{self.name} is too large for a text of this kind. Check that it is the right file.")
-        try:
-            return self.path.read_text(self.encoding) if self.path.stat().st_size else ""
-        except UnicodeError:
-            raise self.undecodable() from None
+        return self.path.read_text(self.encoding)
 
     @cached_property
     def encoding(self) -> str:
-        try:
-            name = codecs.lookup(self.chosen_encoding or self._guess_encoding()).name
-            io.TextIOWrapper(io.BytesIO(), name)
-        except LookupError:
-            raise RimshotError(f"{self.chosen_encoding} is not an encoding. Try utf-8 or cp1252.") from None
-        return "utf-8-sig" if name == "utf-8" else name
+        """An encoding that decodes the whole file. For UTF-8 it is the one that drops a byte-order mark."""
+        encoding = encoding_of(self.path, self.name, self.chosen_encoding)
+        return "utf-8-sig" if encoding == "utf-8" else encoding
 
     def undecodable(self) -> RimshotError:
-        return RimshotError(
-            f"{self.name} is not text in one known encoding. Save it as UTF-8, or name it with --encoding."
-        )
-
-    def _guess_encoding(self) -> str:
-        import chardet
-
-        name = chardet.detect(self._sample(), include_encodings=_ENCODINGS, no_match_encoding=None)["encoding"]
-        if name is None:
-            raise self.undecodable()
-        return name
-
-    def _sample(self) -> bytes:
-        """Return the opening and the first blocks beyond ASCII, which may lie far into a large file."""
-        sample = b""
-        with self.path.open("rb") as file:
-            while len(sample) < _SAMPLE_BYTES and (block := file.read(4096)):
-                while block[-1] >= 0x80 and len(block) < _SAMPLE_BYTES and (rest := file.read(4)):
-                    block += rest  # end between characters
-                if not sample or not block.isascii():
-                    sample += block
-        return sample.replace(b"\x1b", b" ")  # or colour codes would pass for binary data
+        return RimshotError(f"{self.name} is not text.")
 
 
 @contextmanager
@@ -92,7 +61,7 @@ def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
 
 def _plain_file(path: str | os.PathLike[str], name: str, cleanup: ExitStack) -> Path:
     def scratch() -> Path:
-        return Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="rimshot-")), "input")
+        return cleanup.enter_context(scratch_folder()) / "input"
 
     file = Path(path)
     if path != "-" and (not file.exists() or file.is_dir()):
