@@ -2,10 +2,11 @@
 
 import hashlib
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from rimshot.errors import RimshotError
-from rimshot.system import cache_folder
+from rimshot.models.hub import hub_folder
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
@@ -16,36 +17,40 @@ def sha256_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def base_folder(name: str, files: tuple[str, ...] = FILES) -> Path:
-    """Return a folder with the model's `files`: `RIMSHOT_BASE` for the encoder's base, or else a download."""
-    if name == MINILM and (chosen := os.environ.get("RIMSHOT_BASE")):
-        if missing := [file for file in FILES if not Path(chosen, file).is_file()]:
-            raise RimshotError(f"{chosen} lacks {', '.join(missing)}. Copy them there from {name}.")
-        return Path(chosen)
+def base_folder(name: str) -> Path:
+    """Return a folder with the model's files: the one that the user named, or else a download."""
+    return _named_folder(name) or hub_folder(name, FILES)
 
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
-    # Left alone, the hub's own cache is shared with the user's other tools.
-    hub_cache = cache_folder() / "hub" if os.environ.get("RIMSHOT_CACHE") else None
-    cached = [try_to_load_from_cache(name, file, hub_cache) for file in files]
-    if all(isinstance(path, str) for path in cached):
-        return Path(str(cached[0])).parent
-    try:
-        # One request that fails at once, where a download would retry for half a minute.
-        get_hf_file_metadata(hf_hub_url(name, files[0]), timeout=15)
-        paths = [hf_hub_download(name, file, cache_dir=hub_cache) for file in files]
-    except Exception as error:  # the hub raises its HTTP client's errors as well as its own
-        cause = error.strerror if isinstance(error, OSError) and error.strerror else "no answer from the hub"
+def checked_base_folder(name: str, checksums: Mapping[str, str]) -> Path:
+    """Return a folder with the very files that an adapter was trained on. A damaged download is fetched again."""
+    folder = base_folder(name)
+    differing = _differing(folder, checksums)
+    if differing and _named_folder(name) is None:
+        hub_folder(name, differing, refresh=True)
+        differing = _differing(folder, checksums)
+    if differing:
         raise RimshotError(
-            f"Could not download {name} from huggingface.co ({cause}). "
-            "Run `rimshot download` when online; docs/install.md has other ways. `detect --fast` needs none."
-        ) from error
-    return Path(paths[0]).parent
+            f"{folder / differing[0]} is not the file that this model was trained on. "
+            f"Name a true copy of {name} with --base DIR."
+        )
+    return folder
 
 
 def describe_base(name: str) -> dict[str, object]:
     """Return a card's entry for a base model, with the checksums that an adapter is tied to."""
     folder = base_folder(name)
     return {"name": name, "sha256": {file: sha256_of(folder / file) for file in FILES}}
+
+
+def _named_folder(name: str) -> Path | None:
+    chosen = os.environ.get("RIMSHOT_BASE")
+    if name != MINILM or not chosen:
+        return None
+    if missing := [file for file in FILES if not Path(chosen, file).is_file()]:
+        raise RimshotError(f"{chosen} lacks {', '.join(missing)}. Copy them there from {name}.")
+    return Path(chosen)
+
+
+def _differing(folder: Path, checksums: Mapping[str, str]) -> list[str]:
+    return [file for file, checksum in checksums.items() if sha256_of(folder / file) != checksum]

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rimshot.errors import RimshotError
-from rimshot.models.base import base_folder, sha256_of
+from rimshot.models.base import checked_base_folder
 from rimshot.models.cache import cached_folder
 from rimshot.models.folder import Weights
 from rimshot.models.tokens import PairTokenizer, Tokens
@@ -103,12 +103,6 @@ def _session(path: Path) -> Any:
 def _build(base: dict[str, Any], adapter: Weights, folder: Path) -> None:
     from rimshot.models.graph import encoder_graph
 
-    source = base_folder(base["name"])
-    for name, checksum in base["sha256"].items():
-        if sha256_of(source / name) != checksum:
-            raise RimshotError(
-                f"{source / name} is not the file that this model was trained on. "
-                f"Delete it and run again, or name a true copy of {base['name']} with --base DIR."
-            )
+    source = checked_base_folder(base["name"], base["sha256"])
     (folder / "encoder.onnx").write_bytes(encoder_graph(source, adapter))
     shutil.copyfile(source / "tokenizer.json", folder / "tokenizer.json")

@@ -1,0 +1,57 @@
+import json
+from pathlib import Path
+
+import pytest
+
+import rimshot
+from rimshot.models.hub import REVISIONS
+
+SHOW = Path(__file__).parent / "fixtures/show.ogg"
+BASE = "openai/whisper-base"
+
+
+@pytest.fixture(scope="module")
+def finetuned(tmp_path_factory):
+    """Whisper as a user's training leaves it: saved by transformers, in bfloat16 shards, with no alignment heads."""
+    import torch
+    from transformers import PreTrainedTokenizerFast, WhisperForConditionalGeneration
+
+    from rimshot.models.hub import hub_folder
+
+    original = hub_folder(BASE, ["config.json", "generation_config.json", "tokenizer.json", "model.safetensors"])
+    assert original.name == REVISIONS[BASE]
+    folder = tmp_path_factory.mktemp("whisper")
+    model = WhisperForConditionalGeneration.from_pretrained(original, dtype=torch.bfloat16)
+    del model.generation_config.alignment_heads
+    model.save_pretrained(folder, max_shard_size="60MB")
+    PreTrainedTokenizerFast(tokenizer_file=str(original / "tokenizer.json")).save_pretrained(folder)
+    return folder
+
+
+def test_a_finetuned_whisper_hears_what_the_original_does(finetuned, tmp_path, monkeypatch):
+    assert len([*finetuned.glob("*.safetensors")]) > 1
+    assert "alignment_heads" not in (finetuned / "generation_config.json").read_text()
+    expected = [turn.text for turn in rimshot.listen(SHOW).turns]
+    monkeypatch.setenv("RIMSHOT_CACHE", str(tmp_path))
+    assert [turn.text for turn in rimshot.listen(SHOW, whisper=str(finetuned)).turns] == expected
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({}, "is no Whisper model"),
+        ({"config.json": {}}, "lacks tokenizer.json"),
+        ({"config.json": {}, "tokenizer.json": {}, "pytorch_model.bin": {}}, "has no model.safetensors"),
+        ({"config.json": {"model_type": "bert"}, "tokenizer.json": {}, "model.safetensors": {}}, "holds a bert model"),
+        ({"config.json": {"model_type": "whisper"}, "tokenizer.json": {}, "model.safetensors": {}}, "is damaged"),
+        (
+            {"config.json": {}, "tokenizer.json": {}, "model.safetensors.index.json": {"weight_map": {"a": "b"}}},
+            "lacks b",
+        ),
+    ],
+)
+def test_a_folder_that_is_no_whole_whisper_names_its_fault(tmp_path, files, cause):
+    for name, content in files.items():
+        (tmp_path / name).write_text(json.dumps(content))
+    with pytest.raises(rimshot.RimshotError, match=cause):
+        rimshot.listen(SHOW, whisper=str(tmp_path))
