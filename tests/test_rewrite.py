@@ -103,7 +103,8 @@ def test_kept_words_stay_and_a_name_can_be_replaced_whole():
     assert all("Norvik Blend" in found.text for found in rimshot.rewrite(headline, 30, keep="norvik blend").rewrites)
     assert {found.replaced for found in rimshot.rewrite(headline, replace="norvik blend").rewrites} == {"Norvik Blend"}
     assert "not a word of the headline" in rimshot.rewrite(headline, replace="kettle").error
-    assert "kept" in rimshot.rewrite("Norvik launches", keep=["Norvik", "launches"]).declined
+    for keep in (["Norvik", "launches"], "Norvik,launches", "launches; norvik", "launches Norvik"):
+        assert "kept" in rimshot.rewrite("Norvik launches", keep=keep).declined
 
 
 def test_a_topic_steers():

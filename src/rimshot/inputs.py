@@ -1,7 +1,7 @@
 """Taking texts from a Python caller: one string, or any column of them."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from rimshot.errors import RimshotError
 from rimshot.tables.table import text_of
@@ -17,10 +17,19 @@ def column_of(values: object, name: str) -> list[object]:
     # Iterating over these gives bytes, keys or column names, which would be judged without complaint.
     if isinstance(values, bytes | Mapping) or hasattr(type(values), "columns") or not isinstance(values, Iterable):
         raise TypeError(f"{name} must be a string or a column of strings, not {type(values).__name__}")
-    cells = list(values)
-    if wrong := [cell for cell in cells if isinstance(cell, bytes | tuple | list | dict)]:
-        raise TypeError(f"{name} must hold strings, not {type(wrong[0]).__name__}")
+    cells = [_unwrapped(cell) for cell in values]
+    if wrong := [cell for cell in cells if isinstance(cell, Iterable) and not isinstance(cell, str)]:
+        raise TypeError(f"{name} must hold strings, not {type(wrong[0]).__name__}. Give one column.")
     return cells
+
+
+def _unwrapped(cell: Any) -> object:
+    """Return the value in a row of a one-column array, such as `frame[["text"]].values`, or in an Arrow scalar."""
+    if isinstance(cell, str):
+        return cell
+    if getattr(cell, "shape", None) == (1,):
+        return cell[0]
+    return cell.as_py() if hasattr(cell, "as_py") else cell
 
 
 def each_text(judge: Callable[[str], Result], text: object) -> Result | list[Result]:

@@ -17,12 +17,13 @@ from rimshot.headlines.manners import touches_a_group
 from rimshot.headlines.networks import Floats, Networks, Reading
 from rimshot.headlines.seq2seq.network import Translator
 from rimshot.headlines.slots import LONGEST_HEADLINE, Slot, is_replaceable
-from rimshot.inputs import each_text, fault_in
+from rimshot.inputs import column_of, each_text, fault_in
 from rimshot.language.english import english
 from rimshot.language.foreign import is_english
 from rimshot.language.topics import topic_closeness
 from rimshot.language.words import spoken_words
 from rimshot.models.folder import load_model, task_of
+from rimshot.tables.table import text_of
 
 Method = Literal["learned", "random"]
 
@@ -100,7 +101,7 @@ class Rewriter:
         else:
             ranked = sorted(zip(reading.slots, reading.log_chances.tolist(), strict=True), key=lambda pair: -pair[1])
             slots = [pair for pair in ranked if is_replaceable(pair[0].text.lower())]
-        kept = [slot for phrase in self.keep for slot in _found(phrase, headline, "(?:e?s)?")]
+        kept = [slot for phrase in self.keep for slot in _kept_slots(phrase, headline)]
         return [
             (slot, log_chance)
             for slot, log_chance in slots
@@ -130,6 +131,13 @@ def _found(phrase: str, headline: str, ending: str = "") -> list[Slot]:
     pattern = r"\s+".join(re.sub("['’]", "['’]", re.escape(word)) for word in words)
     matches = re.finditer(rf"(?<!\w){pattern}{ending}(?!\w)", headline, re.IGNORECASE) if words else ()
     return [Slot(headline, *match.span()) for match in matches]
+
+
+def _kept_slots(phrase: str, headline: str) -> list[Slot]:
+    """Return where a phrase stands, also in the plural. If it stands nowhere whole, it is a list of words."""
+    plural = "(?:e?s)?"
+    words = re.findall(r"\w+(?:['’]\w+)*", phrase)
+    return _found(phrase, headline, plural) or [slot for word in words for slot in _found(word, headline, plural)]
 
 
 def _named_slots(phrase: str, words: Sequence[Slot]) -> list[Slot]:
@@ -165,7 +173,7 @@ def load_rewriter(
     if topic is not None:
         numbers = np.array([english().numbers.get(word, 0) for word in networks.words])
         steering = topic_closeness(topic, english())[numbers]
-    kept = [keep] if isinstance(keep, str) else list(keep)
+    kept = [phrase for given in column_of(keep, "keep") for phrase in re.split("[,;]", text_of(given))]
     n = checked_count(n, MOST_REWRITES)
     return Rewriter(networks, translator, method, n, seed, replace, kept, steering, allow_tragic)
 
