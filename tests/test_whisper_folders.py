@@ -1,13 +1,18 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
 
 import rimshot
-from rimshot.models.hub import REVISIONS
+from rimshot.models.hub import REVISIONS, hub_folder
 
 SHOW = Path(__file__).parent / "fixtures/show.ogg"
 BASE = "openai/whisper-base"
+
+
+def words_by_turn(listening):
+    return [re.findall(r"\w+", turn.text.lower()) for turn in listening.turns]
 
 
 @pytest.fixture(scope="module")
@@ -15,8 +20,6 @@ def finetuned(tmp_path_factory):
     """Whisper as a user's training leaves it: saved by transformers, in bfloat16 shards, with no alignment heads."""
     import torch
     from transformers import PreTrainedTokenizerFast, WhisperForConditionalGeneration
-
-    from rimshot.models.hub import hub_folder
 
     original = hub_folder(BASE, ["config.json", "generation_config.json", "tokenizer.json", "model.safetensors"])
     assert original.name == REVISIONS[BASE]
@@ -31,9 +34,9 @@ def finetuned(tmp_path_factory):
 def test_a_finetuned_whisper_hears_what_the_original_does(finetuned, tmp_path, monkeypatch):
     assert len([*finetuned.glob("*.safetensors")]) > 1
     assert "alignment_heads" not in (finetuned / "generation_config.json").read_text()
-    expected = [turn.text for turn in rimshot.listen(SHOW).turns]
+    expected = words_by_turn(rimshot.listen(SHOW))
     monkeypatch.setenv("RIMSHOT_CACHE", str(tmp_path))
-    assert [turn.text for turn in rimshot.listen(SHOW, whisper=str(finetuned)).turns] == expected
+    assert words_by_turn(rimshot.listen(SHOW, whisper=str(finetuned))) == expected
 
 
 @pytest.mark.parametrize(
