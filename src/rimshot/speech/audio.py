@@ -1,60 +1,74 @@
-"""Decoding any audio or video into a scratch file that later steps read a block at a time."""
+"""A recording's sound, held in scratch files that later steps read a block at a time."""
 
+import os
 import tempfile
+import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO, Literal
+from typing import IO, Any, Literal
 
-import av
 import numpy as np
 from numpy.typing import NDArray
 
 from rimshot.errors import RimshotError
+from rimshot.speech.decoding import open_decoder
 
 RATE = 16_000
-LONGEST_HOURS = 24
-MOST_CHANNELS = 16
 
 Samples = NDArray[np.float32]
 Channel = int | Literal["each"] | None
 
 _CELL = 5 * RATE
-_GAP_SECONDS = 0.25
-_MISSING_SECONDS = 1.0
 # Half-precision floats keep a very quiet recording's detail at this scale, as 16-bit integers would not.
-_SPOOL_GAIN = np.float32(1024)
+_SCRATCH_GAIN = np.float32(1024)
 
 
-@dataclass(frozen=True, slots=True)
 class Track:
-    """`length` mono samples at `RATE`, in a scratch file."""
+    """`length` mono samples at `RATE`, in a scratch file. Several threads may read at once."""
 
-    path: Path
-    length: int
+    def __init__(self, file: IO[bytes]) -> None:
+        self.length = 0
+        self._file = file
+        self._lock = threading.Lock()
+
+    def append(self, samples: Samples) -> None:
+        stored = (samples * _SCRATCH_GAIN).clip(-6e4, 6e4).astype(np.float16)
+        with self._lock:
+            self._file.seek(0, os.SEEK_END)
+            self._file.write(stored.tobytes())
+            self.length += len(samples)
 
     def read(self, first: int, stop: int) -> Samples:
         """Return samples `first` to `stop`, with silence beyond either end."""
         samples = np.zeros(stop - first, np.float32)
-        low, high = max(first, 0), min(stop, self.length)
+        low = max(first, 0)
+        high = min(stop, self.length)
         if low < high:
-            samples[low - first : high - first] = np.fromfile(self.path, np.float16, high - low, offset=2 * low)
-        return samples / _SPOOL_GAIN
+            with self._lock:
+                self._file.seek(2 * low)
+                stored = self._file.read(2 * (high - low))
+            samples[low - first : high - first] = np.frombuffer(stored, np.float16)
+        return samples / _SCRATCH_GAIN
 
     def frames(
         self, measure: Callable[[Samples], NDArray[Any]], *, hop: int, margin: int, block: int = 1500
     ) -> NDArray[Any]:
         """Apply `measure`, which gives a row for every `hop` samples and looks at most `margin` rows away.
 
-        Beyond its ends the track is mirrored, so that a sound which the file cuts off still seems to go on.
+        It gets `block` rows at a time. Beyond its ends the track is mirrored, so that a sound which the file cuts
+        off still seems to go on.
         """
-        count, parts = -(-self.length // hop), []
+        count = -(-self.length // hop)
+        parts = []
         for first in range(0, count, block):
             stop = min(first + block, count)
-            low, high = (first - margin) * hop, (stop + margin) * hop
-            beyond = max(-low, 0), max(high - self.length, 0)
-            samples = np.pad(self.read(low + beyond[0], high - beyond[1]), beyond, "symmetric")
+            low = (first - margin) * hop
+            high = (stop + margin) * hop
+            inside = self.read(max(low, 0), min(high, self.length))
+            samples = np.pad(inside, (max(-low, 0), max(high - self.length, 0)), "symmetric")
             parts.append(measure(samples)[margin:][: stop - first])
         return np.concatenate(parts)
 
@@ -81,145 +95,77 @@ class Audio:
 def decoded(
     path: Path, *, start: float = 0.0, end: float | None = None, channel: Channel = None, track: int | None = None
 ) -> Iterator[Audio]:
-    """Yield a file's audio between two times: all channels mixed, one of them (from 1), or `each` and their mix."""
-    with tempfile.TemporaryDirectory(prefix="rimshot-") as scratch:
-        decoder, length, paths = _Decoder(path, track), 0, []
-        with ExitStack() as files:
-            spools: list[BinaryIO] = []
-            for cell in _cells(decoder.blocks(), round(start * RATE), None if end is None else round(end * RATE)):
+    """Yield the audio of the file at `path`, from `start` to `end` seconds on a player's clock.
+
+    `channel` is one channel (from 1), "each" for all of them beside their mix, or None for the mix alone.
+    `track` is one of the file's audio tracks (from 1), or None for its default one.
+    """
+    first = round(start * RATE)
+    stop = None if end is None else round(end * RATE)
+    abandoned = threading.Event()
+
+    def decode(scratch: ExitStack) -> Audio:
+        tracks: list[Track] = []
+        with open_decoder(path, track, RATE) as decoder:
+            for cell in _cells(decoder.blocks(), first, stop, abandoned):
                 rows = _chosen(cell, channel, path)
-                if not spools:
-                    paths = [Path(scratch, str(number)) for number in range(len(rows))]
-                    spools = [files.enter_context(spool.open("wb")) for spool in paths]
-                for row, spool in zip(rows, spools, strict=True):
-                    spool.write(_spooled(row))
-                length += cell.shape[1]
-        if not length:
-            heard = decoder.position / RATE
-            cause = f"ends at {heard:.1f} s, before --start" if heard else "has no audio that can be decoded"
-            raise RimshotError(f"{path} {cause}.")
-        mix, *channels = (Track(spool, length) for spool in paths)
-        yield Audio(mix, channels, round(start * RATE) / RATE, decoder.end, tuple(decoder.notes))
+                tracks = tracks or [scratch.enter_context(_empty_track()) for _ in rows]
+                for row, its_track in zip(rows, tracks, strict=True):
+                    its_track.append(row)
+            if tracks:
+                return Audio(tracks[0], tracks[1:], first / RATE, decoder.file_end(), tuple(decoder.notes()))
+            if decoder.seconds:
+                raise RimshotError(f"{path} ends at {decoder.seconds:.1f} s, before --start.")
+            raise RimshotError(f"{path} has no audio that can be decoded.")
 
-
-def _spooled(samples: Samples) -> bytes:
-    return (samples * _SPOOL_GAIN).clip(-6e4, 6e4).astype(np.float16).tobytes()
+    with ExitStack() as scratch:
+        # FFmpeg reads through a callback that discards KeyboardInterrupt. Only the main thread is ever
+        # interrupted, so it must be the one that waits.
+        with ThreadPoolExecutor(1) as thread:
+            try:
+                decoding = thread.submit(decode, scratch)
+                while not decoding.done():
+                    wait([decoding], timeout=0.1)  # on Windows, Ctrl-C does not end a wait
+            finally:
+                abandoned.set()
+        yield decoding.result()
 
 
 @contextmanager
 def track_of(samples: Samples) -> Iterator[Track]:
-    with tempfile.TemporaryDirectory(prefix="rimshot-") as scratch:
-        Path(scratch, "track").write_bytes(_spooled(samples))
-        yield Track(Path(scratch, "track"), len(samples))
+    with _empty_track() as track:
+        track.append(samples)
+        yield track
 
 
 def samples_of(path: Path, *, start: float = 0.0, end: float | None = None) -> Samples:
-    """Return audio all at once, for clips that are known to be short."""
+    """Return the audio at `path` from `start` to `end` seconds all at once, for clips that are known to be short."""
     with decoded(path, start=start, end=end) as audio:
         return audio.mix.read(0, audio.mix.length)
 
 
-class _Decoder:
-    def __init__(self, path: Path, track: int | None) -> None:
-        self._path = path
-        self._track = track
-        self.position = 0
-        self.end: float | None = None
-        self.notes: list[str] = []
-
-    def blocks(self) -> Iterator[Samples]:
-        """Yield (channels, samples) blocks, with silence for what is damaged, so that times stay true."""
-        if not self._path.is_file():
-            raise RimshotError(f"{self._path} is not a file. Name a recording.")
-        try:
-            # Given an open file and no protocols, FFmpeg cannot follow a playlist to other files or addresses.
-            with (
-                self._path.open("rb") as file,
-                av.open(
-                    file, "r", container_options={"protocol_whitelist": "none"}, metadata_errors="replace"
-                ) as container,
-            ):
-                if not container.streams.audio:
-                    raise RimshotError(f"{self._path} has no audio track. Export it again with its sound.")
-                stream = self._stream_of(container.streams.audio)
-                self.end = float(stream.duration * stream.time_base) if stream.duration and stream.time_base else None
-                if (self.end or 0) > LONGEST_HOURS * 3600:
-                    raise self._too_long()
-                yield from self._resampled(self._frames(container, stream))
-        except (av.FFmpegError, OSError) as error:
-            raise RimshotError(f"{self._path} is not readable audio or video ({error.strerror}).") from None
-        # The length that an MP3 declares is often a guess from its first frames.
-        if self.end and self.end - self.position / RATE > max(_MISSING_SECONDS, 0.03 * self.end):
-            self.notes.append(
-                f"The file may be cut off: its audio ends at {self.position / RATE:.1f} s of {self.end:.1f}."
-            )
-        self.end = self.position / RATE
-
-    def _stream_of(self, streams: tuple[av.AudioStream, ...]) -> av.AudioStream:
-        if self._track is None:
-            return next(
-                (stream for stream in streams if stream.disposition & av.stream.Disposition.default), streams[0]
-            )
-        if not 1 <= self._track <= len(streams):
-            raise RimshotError(f"{self._path} has no audio track {self._track}. Choose from 1 to {len(streams)}.")
-        return streams[self._track - 1]
-
-    def _frames(self, container: Any, stream: Any) -> Iterator[av.AudioFrame]:
-        damaged = 0
-        try:
-            for packet in container.demux(stream):
-                try:
-                    yield from packet.decode()
-                except av.InvalidDataError:
-                    damaged += 1
-        except (av.InvalidDataError, av.EOFError):
-            self.notes.append(f"The file is damaged at {self.position / RATE:.1f} s, and nothing after that was heard.")
-        if damaged > 1:
-            self.notes.append(f"{damaged} damaged packets were taken as silence.")
-
-    def _resampled(self, frames: Iterator[av.AudioFrame]) -> Iterator[Samples]:
-        resampler, shape, layout, due = None, None, None, None
-        for frame in frames:
-            layout = layout or frame.layout
-            if layout.nb_channels > MOST_CHANNELS:
-                raise RimshotError(f"{self._path} has over {MOST_CHANNELS} channels. Export the ones that you need.")
-            gap = 0.0 if due is None or frame.time is None else frame.time - due
-            now = frame.sample_rate, frame.format.name, frame.layout.name
-            if resampler is None or now != shape or gap > _GAP_SECONDS:
-                yield from self._counted(resampler.resample(None) if resampler else [])
-                for _ in range(round(gap * 100) * (gap > _GAP_SECONDS)):
-                    yield self._count(np.zeros((layout.nb_channels, RATE // 100), np.float32))
-                resampler, shape = av.AudioResampler("flt", layout, RATE, frame_size=RATE), now
-            due = None if frame.time is None else frame.time + frame.samples / frame.sample_rate
-            frame.pts = None
-            yield from self._counted(resampler.resample(frame))
-        yield from self._counted(resampler.resample(None) if resampler else [])
-
-    def _counted(self, frames: list[av.AudioFrame]) -> Iterator[Samples]:
-        for frame in frames:
-            yield self._count(np.nan_to_num(frame.to_ndarray().reshape(frame.samples, -1).T.astype(np.float32)))
-
-    def _count(self, block: Samples) -> Samples:
-        self.position += block.shape[1]
-        if self.position > LONGEST_HOURS * 3600 * RATE:
-            raise self._too_long()
-        return block
-
-    def _too_long(self) -> RimshotError:
-        return RimshotError(f"{self._path} is longer than {LONGEST_HOURS} hours. Split it.")
+@contextmanager
+def _empty_track() -> Iterator[Track]:
+    # The system itself removes such a file, however the process ends.
+    with tempfile.TemporaryFile(prefix="rimshot-") as file:
+        yield Track(file)
 
 
-def _cells(blocks: Iterator[Samples], first: int, stop: int | None) -> Iterator[Samples]:
+def _cells(blocks: Iterator[Samples], first: int, stop: int | None, abandoned: threading.Event) -> Iterator[Samples]:
     """Regroup samples `first` to `stop` into equal cells, so that nothing depends on the decoder's block sizes."""
-    position, held = 0, []
+    position = 0
+    held: list[Samples] = []
     for block in blocks:
-        held.append(block[:, max(first - position, 0) : None if stop is None else stop - position])
+        if abandoned.is_set():
+            return
+        wanted = block[:, max(first - position, 0) : None if stop is None else stop - position]
         position += block.shape[1]
-        if sum(part.shape[1] for part in held) >= _CELL:
+        if wanted.size:
+            held.append(wanted)
+        while sum(part.shape[1] for part in held) > _CELL:
             joined = np.concatenate(held, axis=1)
             yield joined[:, :_CELL]
             held = [joined[:, _CELL:]]
-        held = [part for part in held if part.size]
         if stop is not None and position >= stop:
             break
     if held:

@@ -12,16 +12,14 @@ from rimshot.dialogue.labelling import LONGEST_PAUSE, label_turns
 from rimshot.dialogue.script import Line, time_script
 from rimshot.errors import RimshotError
 from rimshot.speech.audio import Audio, Samples, Track
-from rimshot.speech.frames import moving_mean
-from rimshot.speech.laughter import detector
+from rimshot.speech.channels import own_frames
 from rimshot.speech.laughter.detector import APPLAUSE, LAUGHTER, SPEECH, SoundDetector, events
-from rimshot.speech.prosody import STEP, Contours, prosody_of, response_to
+from rimshot.speech.prosody import Contours, prosody_of, response_to
 from rimshot.speech.results import Listening, Turn
 from rimshot.speech.segments import outside, scripted, utterances_in, with_overhang, with_words
 
 # Decoders disagree on a file's length by a few frames.
 _OVERRUN_SECONDS = 0.3
-_CROSSTALK_DB = 6
 _LONGEST_WORDLESS = 1.0
 
 Transcribe = Callable[[Track, Sequence[Span]], list[Word]]
@@ -148,14 +146,13 @@ def _voices(audio: Audio, ears: Ears, mix: Contours, chances: Samples) -> list[_
     if not audio.channels:
         return [_Voice(next(iter(ears.speakers), None), audio.mix, mix, _detected(chances, SPEECH, audio))]
     contours = [Contours.of(track, audio.start, *ears.pitch_limits) for track in audio.channels]
-    stride = round(detector.STEP / STEP)
-    levels = np.array([moving_mean(channel.level, 3 * stride)[::stride] for channel in contours])
+    heard = [ears.detector.chances(track) for track in audio.channels]
+    is_own = own_frames([channel.level for channel in contours], [channel[:, SPEECH] for channel in heard])
     voices = []
-    for number, (track, own, level) in enumerate(zip(audio.channels, contours, levels, strict=True)):
-        # Each microphone also hears the other speakers, more faintly.
-        heard = ears.detector.chances(track) * (level > levels.max(0) - _CROSSTALK_DB)[:, None]
+    for number, track in enumerate(audio.channels):
         name = ears.speakers[number] if ears.speakers else f"channel {number + 1}"
-        voices.append(_Voice(name, track, own, _detected(heard, SPEECH, audio)))
+        speech = _detected(heard[number] * is_own[number, :, None], SPEECH, audio)
+        voices.append(_Voice(name, track, contours[number], speech))
     return voices
 
 
