@@ -35,7 +35,7 @@ def main():
         results = (rimshot.rewrite(headline, 1, **settings) for headline in plain)
         return ((result.original, result.rewrites[0]) for result in results if result.rewrites)
 
-    news = headlines.fresh_news(data)[options.part == "test" :: 2]
+    news = headlines.fresh_news(data, options.part)
     systems = {
         "people": people,
         "default": ((plain, found.text) for plain, found in first_choices(originals)),

@@ -1,6 +1,9 @@
 import os
 import subprocess
 import sys
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -11,6 +14,31 @@ from rimshot.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+class MirrorHandler(SimpleHTTPRequestHandler):
+    def log_request(self, *_):
+        self.server.requests.append(self.path)
+
+    def log_error(self, *_):
+        pass
+
+
+@pytest.fixture(scope="session", autouse=True)
+def data_mirror(tmp_path_factory):
+    """Send every download of a data set, by any test or its processes, to a folder that is served on loopback."""
+    folder = tmp_path_factory.mktemp("mirror")
+    with (
+        ThreadingHTTPServer(("127.0.0.1", 0), partial(MirrorHandler, directory=folder)) as server,
+        pytest.MonkeyPatch.context() as patch,
+    ):
+        server.folder = folder
+        server.requests = []
+        patch.setenv("RIMSHOT_DATA_MIRROR", f"http://127.0.0.1:{server.server_port}")
+        patch.setenv("no_proxy", f"127.0.0.1,{os.environ.get('no_proxy', os.environ.get('NO_PROXY', ''))}")
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
 
 
 @pytest.fixture

@@ -52,7 +52,9 @@ def _add_task(
             parser.add_argument(f"--{option.replace('_', '-')}", **_OPTIONS[option])
     if TASKS[task].columns:
         add_input_options(parser, "your labelled rows", *TASKS[task].columns)
-    parser.add_argument("--data", metavar="DIR", help="the folder of public data sets (or set RIMSHOT_DATA)")
+    parser.add_argument(
+        "--data", metavar="DIR", help="the folder of public data sets (default: RIMSHOT_DATA, or downloads)"
+    )
     add_machine_options(parser)
     return parser
 

@@ -27,7 +27,7 @@ def cached_folder(name: str, build: Callable[[Path], None]) -> Path:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.parent / "build.lock"):
             if not folder.is_dir():  # or another process built it while this one waited
-                _log.info("Preparing a model in %s. This happens once.", folder.parent)
+                _log.info("Preparing %s. This happens once.", folder)
                 with staged(folder) as draft:
                     draft.mkdir()
                     build(draft)

@@ -8,26 +8,61 @@ from pathlib import Path
 from typing import Any
 
 from rimshot.errors import RimshotError
+from rimshot.training.datasets.convert import CONVERTERS
+from rimshot.training.datasets.download import download, downloads_folder
 
 WRITTEN = Path(__file__).with_name("written")
 
+Record = dict[str, Any]
+
+
+class MissingData(RimshotError):
+    """A file or folder of a data set is not at `path`, and cannot be downloaded to there."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.path = path
+        self.set_name = _set_in_downloads(path)
+
+    @property
+    def cause(self) -> str:
+        if self.set_name is None:
+            return f"{self.path} is missing"
+        if self.set_name in CONVERTERS:
+            return f"{self.path} is missing; remove {downloads_folder() / self.set_name} to download it again"
+        return f"{self.set_name} is not among the sets that Rimshot can download"
+
+    def __str__(self) -> str:
+        return f"{self.cause}. Name a folder that has the set with --data DIR or RIMSHOT_DATA (see docs/data.md)."
+
 
 def data_folder(chosen: str | os.PathLike[str] | None) -> Path:
-    """Return the folder of public data sets, from `chosen` or else `RIMSHOT_DATA`."""
+    """Return the folder of public data sets: `chosen`, or `RIMSHOT_DATA`, or else the cache's, which fills on need."""
     folder = chosen or os.environ.get("RIMSHOT_DATA")
-    if not folder:
-        raise RimshotError(
-            "This needs the public data sets (see docs/data.md). Name their folder with --data DIR or RIMSHOT_DATA."
-        )
-    return Path(folder)
+    return Path(folder) if folder else downloads_folder()
 
 
-def read_records(path: Path) -> list[dict[str, Any]]:
-    """Read a CSV, TSV or JSON Lines file, or the lines of a text file as `text`; gzipped or not."""
-    if not path.is_file():
-        raise RimshotError(f"{path} is missing. docs/data.md says where to get it and where to put it.")
+def require(path: Path) -> Path:
+    """Return `path`, a file or folder of a data set, once it is there. Only the cache's folder is ever filled."""
+    name = _set_in_downloads(path)
+    if name is not None and name in CONVERTERS:
+        download(name)
+    if not path.exists():
+        raise MissingData(path)
+    return path
+
+
+def _set_in_downloads(path: Path) -> str | None:
+    """Return the name of the set, such as "text/pqa_humor", if `path` lies in the cache's data folder."""
+    if not path.is_relative_to(downloads_folder()):
+        return None
+    return "/".join(path.relative_to(downloads_folder()).parts[:2])
+
+
+def read_records(path: Path) -> list[Record]:
+    """Read a set's CSV, TSV or JSON Lines file, or the lines of a text file as `text`; gzipped or not."""
     opener = gzip.open if path.suffix == ".gz" else open
-    with opener(path, "rt", encoding="utf-8", newline="") as file:
+    with opener(require(path), "rt", encoding="utf-8", newline="") as file:
         if ".jsonl" in path.suffixes:
             return [json.loads(line) for line in file]
         if ".txt" in path.suffixes:

@@ -1,11 +1,13 @@
 """People's funny edits of headlines, plain news, and model labels of which headlines are tragic."""
 
+import json
+import re
 from pathlib import Path
 from typing import Any
 
 from rimshot.headlines.edits import SLOT, Edit, untokenised
 from rimshot.training.datasets import texts
-from rimshot.training.datasets.files import WRITTEN, read_records
+from rimshot.training.datasets.files import WRITTEN, read_records, require
 from rimshot.training.datasets.samples import for_part, written
 from rimshot.training.datasets.splits import Part, label_id, overlap_filter
 
@@ -59,9 +61,20 @@ def real_headlines(data: Path, part: Part) -> list[str]:
     return list(dict.fromkeys(sample.text for load in loaders for sample in load(data, part) if not sample.is_joke))
 
 
-def fresh_news(data: Path) -> list[str]:
-    """Return AG News, which trains nothing."""
-    return list(dict.fromkeys(record["headline"] for record in read_records(data / "headlines/agnews/headlines.csv")))
+def fresh_news(data: Path, part: Part | None = None) -> list[str]:
+    """Return AG News, which trains nothing: all of it, its even rows as dev, or its odd ones as test."""
+    records = read_records(data / "headlines/agnews/headlines.csv")
+    headlines = list(dict.fromkeys(record["headline"] for record in records))
+    if part is None:
+        return headlines
+    return headlines[1::2] if part == "test" else headlines[::2]
+
+
+def profanity_pattern(data: Path) -> re.Pattern[str]:
+    """Return a pattern for the terms of a public profanity list, in which a star repeats the letter before it."""
+    entries = json.loads(require(data / "headlines/profanity/en.json").read_bytes())
+    terms = [term for entry in entries for term in entry["match"].split("|")]
+    return re.compile("|".join(re.escape(term).replace(r"\*", "+") for term in terms))
 
 
 def tragedy_labels(data: Path, part: Part) -> dict[str, str]:

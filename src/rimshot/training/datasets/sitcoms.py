@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rimshot.errors import RimshotError
+from rimshot.training.datasets.files import MissingData, require
 from rimshot.training.datasets.splits import Part, part_of
 
 SOURCES = [
@@ -25,11 +25,13 @@ def episodes(data: Path, show: str, part: Part | None = None) -> list[Path]:
 
 
 def episodes_of_the_paper(data: Path) -> list[Path]:
-    return [data / f"speech/sitcom_laughs/friends/Friends.{code}.merged" for code in _OF_THE_PAPER]
+    """Return the six episodes of Friends that Purandare & Litman studied."""
+    return [require(data / f"speech/sitcom_laughs/friends/Friends.{code}.merged") for code in _OF_THE_PAPER]
 
 
 def friends_genders(data: Path) -> Path:
-    return data / "speech/sitcom_laughs/friends_speakers.csv"
+    """Return the table of the six main characters' genders."""
+    return require(data / "speech/sitcom_laughs/friends_speakers.csv")
 
 
 def talks(data: Path) -> list[Path]:
@@ -38,6 +40,7 @@ def talks(data: Path) -> list[Path]:
 
 
 def _files(folder: Path, pattern: str) -> list[Path]:
-    if not (paths := sorted(folder.glob(pattern))):
-        raise RimshotError(f"{folder} is missing or empty. docs/data.md says where to get it and where to put it.")
+    paths = sorted(require(folder).glob(pattern))
+    if not paths:
+        raise MissingData(folder / pattern)
     return paths

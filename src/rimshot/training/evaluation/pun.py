@@ -15,6 +15,7 @@ from rimshot.training.datasets import sentences
 from rimshot.training.datasets.files import data_folder
 from rimshot.training.datasets.splits import key_of, overlap_filter
 from rimshot.training.datasets.wordplay import PunText, semeval_puns
+from rimshot.training.evaluation.missing import left_out_if_missing
 from rimshot.training.recipes.pun import Material, fit, is_target, place_of
 from rimshot.wordplay.pun.checker import PunChecker
 
@@ -31,12 +32,15 @@ def evaluate(
     homographic = [(pun, checker) for pun in semeval_puns(folder, "homographic")]
     figures = list(_figures(homographic, "Homographic, never trained on"))
     ordinary = {"Tatoeba and Common Voice": sentences.everyday_sentences, "Chat lines": sentences.chat_lines}
+    notes: list[str] = []
     for name, read in ordinary.items():
-        flagged = [bool(checker.check(text).is_pun) for text in Random(0).sample(read(folder, "test"), _ORDINARY)]
-        figures.append(Figure.of("Ordinary sentences (%)", name, "flagged", share(flagged)))
+        with left_out_if_missing(f"false alarms on ordinary sentences ({name})", notes):
+            flagged = [bool(checker.check(text).is_pun) for text in Random(0).sample(read(folder, "test"), _ORDINARY)]
+            figures.append(Figure.of("Ordinary sentences (%)", name, "flagged", share(flagged)))
     if not quick:
-        figures += _figures(_cross_validated(folder), "Heterographic, cross-validated")
-    return Evaluation.of("pun", checker.name, figures)
+        with left_out_if_missing("the heterographic puns, whose cross-validation trains on further sets", notes):
+            figures += _figures(_cross_validated(folder), "Heterographic, cross-validated")
+    return Evaluation.of("pun", checker.name, figures, notes)
 
 
 def _cross_validated(data: Path) -> list[tuple[PunText, PunChecker]]:

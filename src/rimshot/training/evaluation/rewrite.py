@@ -1,6 +1,5 @@
 """`evaluate rewrite`: the three systems beside people's edits. No figure here rests on a model's view of funniness."""
 
-import json
 import os
 import re
 from collections import Counter, defaultdict
@@ -20,6 +19,7 @@ from rimshot.stats import Evaluation, Figure, bootstrap, rmse, share
 from rimshot.training.datasets import headlines as corpus
 from rimshot.training.datasets.files import data_folder
 from rimshot.training.datasets.splits import Part
+from rimshot.training.evaluation.missing import left_out_if_missing
 
 PathLike = str | os.PathLike[str]
 
@@ -46,19 +46,24 @@ def evaluate(
     for edit in edits:
         by_headline[edit.original].append(edit)
     groups = list(by_headline.values())[: _QUICK if quick else None]
-    news = corpus.fresh_news(folder)[part == "test" :: 2]
-    news = Random(0).sample(news, _QUICK if quick else _FRESH_HEADLINES)
-    figures = [*_rating_figures(default.networks, edits, folder, part), *_peoples_figures(groups, folder)]
+    notes: list[str] = []
+    news = []
+    with left_out_if_missing("the figures on fresh news", notes):
+        news = Random(0).sample(corpus.fresh_news(folder, part), _QUICK if quick else _FRESH_HEADLINES)
+    profane = None
+    with left_out_if_missing("the share of replacements on a profanity list", notes):
+        profane = corpus.profanity_pattern(folder)
+    figures = [*_rating_figures(default.networks, edits, folder, part), *_peoples_figures(groups, profane)]
     for name, rewriter in systems.items():
         figures += _agreement_figures(name, replace(rewriter, allow_tragic=True), groups)
         results = [result.rewrites for result in map(rewriter, news) if result.rewrites]
         firsts, words = [found[0].replacement for found in results], [r.replacement for found in results for r in found]
-        figures += _word_figures(_FRESH, name, firsts, words, folder)
+        figures += _word_figures(_FRESH, name, firsts, words, profane)
     figures += _top_ten_figures(replace(default, allow_tragic=True, n=10), [edit for group in groups for edit in group])
-    figures += _tragedy_figures(default, corpus.tragedy_labels(folder, part))
-    notes = ["Seq2seq is missing: train it with `rimshot train seq2seq`, and name it with --seq2seq DIR."] * (
-        not seq2seq
-    )
+    with left_out_if_missing("the shares of tragic and harmless headlines that are declined", notes):
+        figures += _tragedy_figures(default, corpus.tragedy_labels(folder, part))
+    if seq2seq is None:
+        notes.append("Seq2seq is missing: train it with `rimshot train seq2seq`, and name it with --seq2seq DIR.")
     return Evaluation.of("rewrite", default.networks.name, figures, notes, part=part)
 
 
@@ -77,7 +82,7 @@ def _rating_figures(networks: Networks, edits: Sequence[Edit], data: Path, part:
     )
 
 
-def _peoples_figures(groups: Sequence[Sequence[Edit]], data: Path) -> Iterator[Figure]:
+def _peoples_figures(groups: Sequence[Sequence[Edit]], profane: re.Pattern[str] | None) -> Iterator[Figure]:
     """A person is compared with the others who edited the headline, who are one fewer."""
     pairs = [
         (edit, [other for other in group if other is not edit]) for group in groups if len(group) > 1 for edit in group
@@ -85,7 +90,7 @@ def _peoples_figures(groups: Sequence[Sequence[Edit]], data: Path) -> Iterator[F
     same_word = [any(other.before == edit.before for other in others) for edit, others in pairs]
     yield Figure.of(_BESIDE_PEOPLE, "Replaces a word that a person chose", "People", share(same_word))
     words = [edit.replacement for group in groups for edit in group]
-    yield from _word_figures(_BESIDE_PEOPLE, "People", words, words, data)
+    yield from _word_figures(_BESIDE_PEOPLE, "People", words, words, profane)
 
 
 def _agreement_figures(name: str, rewriter: Rewriter, groups: Sequence[Sequence[Edit]]) -> Iterator[Figure]:
@@ -103,7 +108,9 @@ def _agreement_figures(name: str, rewriter: Rewriter, groups: Sequence[Sequence[
     yield Figure.of(_BESIDE_PEOPLE, "Makes an edit", name, share([bool(found) for found, _ in results]))
 
 
-def _word_figures(table: str, name: str, firsts: Sequence[str], words: Sequence[str], data: Path) -> Iterator[Figure]:
+def _word_figures(
+    table: str, name: str, firsts: Sequence[str], words: Sequence[str], profane: re.Pattern[str] | None
+) -> Iterator[Figure]:
     """The profanity list is a public one, which the word check was not built from."""
     if not firsts:
         return
@@ -113,10 +120,8 @@ def _word_figures(table: str, name: str, firsts: Sequence[str], words: Sequence[
         table, "First choices that are the commonest word", name, share([word == commonest[0] for word in lemmas])
     )
     yield Figure.of(table, "First choices among the ten commonest", name, share([word in commonest for word in lemmas]))
-    entries = json.loads((data / "headlines/profanity/en.json").read_bytes())
-    profane = re.compile(
-        "|".join(re.escape(term).replace(r"\*", "+") for e in entries for term in e["match"].split("|"))
-    )
+    if profane is None:
+        return
     is_profane = [any(map(profane.fullmatch, (word.lower(), _lemma(word)))) for word in words]
     yield Figure.of(table, "Replacements on a profanity list", name, share(is_profane))
 

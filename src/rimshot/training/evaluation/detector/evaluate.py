@@ -41,7 +41,11 @@ def evaluate(
         figures, worst_errors = own_table_findings(judge, samples, joke_share)
         return Evaluation.of(task, judge.name, figures, worst_errors)
     folder = data_folder(data)
-    figures = list((text_figures if task == "text" else question_figures)(judge, folder, part))
+    notes: list[str] = []
+    if task == "text":
+        figures = list(text_figures(judge, folder, part))
+    else:
+        figures = list(question_figures(judge, folder, part, notes))
     if not quick and task == "text":
         from rimshot.training.evaluation.detector.transfer import transfer_figures
 
@@ -50,7 +54,7 @@ def evaluate(
         from rimshot.training.evaluation.detector.experiment import experiment_figures
 
         figures += experiment_figures(judge.stages.modules, folder, part)
-    return Evaluation.of(task, judge.name, figures, part=part)
+    return Evaluation.of(task, judge.name, figures, notes, part=part)
 
 
 evaluate_questions = partial(evaluate, "questions")

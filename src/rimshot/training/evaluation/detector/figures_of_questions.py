@@ -12,22 +12,25 @@ from rimshot.training.datasets import questions as corpus
 from rimshot.training.datasets.samples import Sample
 from rimshot.training.datasets.splits import Part
 from rimshot.training.evaluation.detector.measure import MODES, field, got, judged, labelled_figures
+from rimshot.training.evaluation.missing import left_out_if_missing
 
 
-def question_figures(judge: Judge, data: Path, part: Part) -> Iterator[Figure]:
-    """Yield every figure of a `questions` model on the dev or test part."""
+def question_figures(judge: Judge, data: Path, part: Part, notes: list[str] | None = None) -> Iterator[Figure]:
+    """Yield the figures of a `questions` model on the dev or test part, and add to `notes` which were left out."""
     unbiased = corpus.paper_questions(data, part)
     yield from labelled_figures(judge, unbiased, "The paper's unbiased set (%)")
-    yield from _ordinary_figures(judge, data, part)
+    yield from _ordinary_figures(judge, data, part, notes)
     yield from _written_figures(judge, part)
-    yield from _module_figures(judge, unbiased, corpus.reviews_and_descriptions(data, part))
+    sentences = []
+    with left_out_if_missing("the subjectivity module's figures", notes):
+        sentences = corpus.reviews_and_descriptions(data, part)
+    yield from _module_figures(judge, unbiased, sentences)
 
 
-def _ordinary_figures(judge: Judge, data: Path, part: Part) -> Iterator[Figure]:
-    sets = {
-        "The biased set's serious": corpus.ordinary_questions(data, part),
-        "Appliances, no titles": corpus.appliance_questions(data, part),
-    }
+def _ordinary_figures(judge: Judge, data: Path, part: Part, notes: list[str] | None) -> Iterator[Figure]:
+    sets = {"The biased set's serious": corpus.ordinary_questions(data, part)}
+    with left_out_if_missing("false alarms on questions about appliances", notes):
+        sets["Appliances, no titles"] = corpus.appliance_questions(data, part)
     for mode, fast in MODES.items():
         for name, questions in sets.items():
             results = judged(judge, questions, fast=fast)
@@ -60,6 +63,8 @@ def _module_figures(judge: Judge, unbiased: list[Sample], sentences: list[Sample
         swapped = [Sample(q.text, random.choice([o.about for o in own if o.about != q.about])) for q in own]
         is_swapped = [False] * len(own) + [True] * len(swapped)
         yield figure(f"Incongruity: swapped or own title, {name}", "incongruity", own + swapped, is_swapped)
+    if not sentences:
+        return
     toys = [sentence for sentence in sentences if sentence.department.startswith("toys")]
     for name, subset in (("all", sentences), ("same products", toys)):
         is_review = [sentence.kind == "review" for sentence in subset]

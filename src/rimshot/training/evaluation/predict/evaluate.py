@@ -16,6 +16,7 @@ from rimshot.stats import Evaluation, Figure
 from rimshot.training.datasets import sitcoms
 from rimshot.training.datasets.files import data_folder
 from rimshot.training.datasets.splits import Part
+from rimshot.training.evaluation.missing import left_out_if_missing
 from rimshot.training.evaluation.predict.measure import Scripts, by_recording, laughs_in, prediction_figures, scores_for
 from rimshot.training.recipes.predict import recipe
 from rimshot.training.recipes.predict.train import uncalibrated
@@ -44,8 +45,10 @@ def evaluate(
         "Friends": friends,
         "The Big Bang Theory": big_bang,
         "Seinfeld, never trained on": recipe.whole_turns(sitcoms.episodes(folder, "seinfeld")),
-        "TED sentences, never trained on": recipe.whole_turns(sitcoms.talks(folder)),
     }
+    notes: list[str] = []
+    with left_out_if_missing("the figures on TED talks", notes):
+        sets["TED sentences, never trained on"] = recipe.whole_turns(sitcoms.talks(folder))
     figures = [
         f for name, scripts in sets.items() for f in prediction_figures(name, scores_for(predictor, scripts), scripts)
     ]
@@ -55,7 +58,7 @@ def evaluate(
         figures += prediction_figures(
             "The Big Bang Theory, trained on Friends alone", scores_for(alone, big_bang), big_bang
         )
-    return Evaluation.of("predict", predictor.name, figures, part=part)
+    return Evaluation.of("predict", predictor.name, figures, notes, part=part)
 
 
 def _baseline_figures(data: Path, test: Scripts) -> Iterator[Figure]:

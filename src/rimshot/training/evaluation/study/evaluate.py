@@ -16,27 +16,32 @@ from rimshot.errors import require_extra
 from rimshot.language.words import spoken_words
 from rimshot.stats import Estimate, Evaluation, Figure, bootstrap, share
 from rimshot.training.datasets import sitcoms
-from rimshot.training.datasets.files import data_folder
+from rimshot.training.datasets.files import data_folder, require
+from rimshot.training.evaluation.missing import left_out_if_missing
 from rimshot.training.evaluation.study.open_mic import turn_tables
 
 
 def evaluate(*, data: str | os.PathLike[str] | None = None, quick: bool = False) -> Evaluation:
     """Run the study on the paper's six episodes, on all of Friends, and (unless `quick`) on Open Mic's audio."""
     folder = data_folder(data)
+    notes: list[str] = []
+    open_mic_speakers = None
     if not quick:
-        require_extra("speech")
+        with left_out_if_missing("the study of Open Mic's audio, with all figures of prosody", notes):
+            open_mic_speakers = require(folder / "speech/openmic/speakers.csv")
+            require_extra("speech")
     genders = sitcoms.friends_genders(folder)
     corpora = {
         "Six episodes": (_friends(sitcoms.episodes_of_the_paper(folder)), genders),
         "All of Friends": (_friends(sitcoms.episodes(folder, "friends")), genders),
     }
-    if not quick:
-        corpora["Open Mic"] = read_turns(turn_tables(folder)), folder / "speech/openmic/speakers.csv"
+    if open_mic_speakers is not None:
+        corpora["Open Mic"] = read_turns(turn_tables(folder)), open_mic_speakers
     figures: list[Figure] = []
     for name, (turns, speakers) in corpora.items():
         result = study(turns, speakers=speakers)
         figures += [*_turns(name, turns), *_effects(name, result), *_anova(name, result), *_accuracy(name, result)]
-    return Evaluation.of("study", "adtree-10", figures, audio="no" if quick else "open-mic")
+    return Evaluation.of("study", "adtree-10", figures, notes, audio="open-mic" if "Open Mic" in corpora else "no")
 
 
 def _friends(episodes: Sequence[Path]) -> list[Turn]:
