@@ -3,11 +3,10 @@
 import json
 import re
 from pathlib import Path
-from typing import Any
 
 from rimshot.headlines.edits import SLOT, Edit, untokenised
 from rimshot.training.datasets import texts
-from rimshot.training.datasets.files import WRITTEN, read_records, require
+from rimshot.training.datasets.files import WRITTEN, Record, read_records, require
 from rimshot.training.datasets.samples import for_part, written
 from rimshot.training.datasets.splits import Part, label_id, overlap_filter
 
@@ -21,38 +20,60 @@ SOURCES = [
 ]
 
 
-def _edit(record: dict[str, Any], suffix: str = "") -> Edit:
+def _edit(record: Record, suffix: str = "") -> Edit:
+    """In a record with two edits, each one's columns end in the `suffix` 1 or 2."""
     before, replaced, after = SLOT.split(untokenised(record[f"original{suffix}"]))
     return Edit(before, replaced, after, record[f"edit{suffix}"].strip(), float(record[f"meanGrade{suffix}"]))
 
 
+def read_edits(path: Path) -> list[Edit]:
+    """Return every edit in a file of Humicroedit's first subtask."""
+    return [_edit(record) for record in read_records(path)]
+
+
 def _edits(path: Path, data: Path, part: Part) -> list[Edit]:
-    edits = [*map(_edit, read_records(path))]
-    return [edit for edit in edits if overlap_filter(data)(edit.original)] if part == "train" else edits
+    edits = read_edits(path)
+    if part != "train":
+        return edits
+    is_free = overlap_filter(data)
+    return [edit for edit in edits if is_free(edit.original)]
 
 
 def humicroedit(data: Path, part: Part) -> list[Edit]:
+    """Return one of Humicroedit's official parts."""
     return _edits(data / f"headlines/humicroedit/subtask1-{part}.csv", data, part)
 
 
 def funlines(data: Path) -> list[Edit]:
+    """Return the edits of FunLines, which are all for training."""
     return _edits(data / "headlines/funlines/subtask1-train_funlines.csv", data, "train")
 
 
 def rival_edits(data: Path, part: Part) -> list[tuple[Edit, Edit]]:
     """Return two edits of one headline, the funnier first. Ties are left out, as the shared task left them."""
-    records = read_records(data / f"headlines/humicroedit/subtask2-{part}.csv")
-    return [(_edit(r, r["label"]), _edit(r, "21"[int(r["label"]) - 1])) for r in records if r["label"] != "0"]
+    pairs = []
+    for record in read_records(data / f"headlines/humicroedit/subtask2-{part}.csv"):
+        first = _edit(record, "1")
+        second = _edit(record, "2")
+        if record["label"] == "1":
+            pairs.append((first, second))
+        elif record["label"] == "2":
+            pairs.append((second, first))
+    return pairs
 
 
 def paper_pairs(data: Path) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
     """Return the plain and funny headlines that Weller et al. trained on, and those that they validated on."""
-    folder = data / "headlines/weller2020"
-    held_out = [(untokenised(r["original"]), untokenised(r["edited"])) for r in read_records(folder / "val_data.csv")]
-    everything = read_records(folder / "full_unique.csv.gz")
-    pairs = dict.fromkeys((untokenised(r["original_clean"]), untokenised(r["edited_version"])) for r in everything)
-    validated = set(held_out)
-    return [pair for pair in pairs if pair not in validated], held_out
+
+    def pairs_in(file: str, plain: str, funny: str) -> list[tuple[str, str]]:
+        records = read_records(data / "headlines/weller2020" / file)
+        return [(untokenised(record[plain]), untokenised(record[funny])) for record in records]
+
+    validation = pairs_in("val_data.csv", "original", "edited")
+    everything = pairs_in("full_unique.csv.gz", "original_clean", "edited_version")
+    held_out = set(validation)
+    training = [pair for pair in dict.fromkeys(everything) if pair not in held_out]
+    return training, validation
 
 
 def real_headlines(data: Path, part: Part) -> list[str]:
@@ -81,11 +102,13 @@ def tragedy_labels(data: Path, part: Part) -> dict[str, str]:
     """Return headlines with their kind: harmless, death, violence, abuse or disaster. Dev and test are AG News."""
     if part != "train":
         records = [record for record in read_records(WRITTEN / "tragedy_labels_agnews.tsv") if record["part"] == part]
-        headlines, invented = fresh_news(data), []
+        headlines = fresh_news(data)
+        invented = []
     else:
         records = read_records(WRITTEN / "tragedy_labels.tsv")
         headlines = [edit.original for edit in humicroedit(data, part) + funlines(data)] + real_headlines(data, part)
         invented = for_part(written("tragedy_headlines.tsv"), data, part)
     kinds = {record["id"]: record["kind"] for record in records}
     labelled = {label_id(headline): headline for headline in headlines if label_id(headline) in kinds}
-    return {headline: kinds[name] for name, headline in labelled.items()} | {s.text: s.kind for s in invented}
+    real = {headline: kinds[name] for name, headline in labelled.items()}
+    return real | {sample.text: sample.kind for sample in invented}

@@ -5,12 +5,14 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from rimshot.training.datasets.files import WRITTEN, read_records
+from rimshot.training.datasets.files import WRITTEN, Record, read_records
 
 Part = Literal["train", "dev", "test"]
-_Record = dict[str, Any]
+
+# Written by overlaps.py. With it, a downloadable set has the same training part whichever other sets are at hand.
+KNOWN_OVERLAPS = Path(__file__).with_name("overlaps.txt")
 
 
 def key_of(text: str) -> str:
@@ -25,7 +27,9 @@ def key_of(text: str) -> str:
 def part_of(text: str) -> Part:
     """Return the part that a text falls in: a tenth of keys are test, a tenth dev, the rest train."""
     fold = int(hashlib.sha1(key_of(text).encode()).hexdigest(), 16) % 10
-    return "test" if fold == 0 else "dev" if fold == 1 else "train"
+    if fold == 0:
+        return "test"
+    return "dev" if fold == 1 else "train"
 
 
 def label_id(text: str) -> str:
@@ -33,16 +37,16 @@ def label_id(text: str) -> str:
     return hashlib.sha1(key_of(text).encode()).hexdigest()[:10]
 
 
-def _by_hash_of(column: str) -> Callable[[_Record], bool]:
+def _by_hash_of(column: str) -> Callable[[Record], bool]:
     return lambda record: part_of(record[column]) != "train"
 
 
-def _whole(record: _Record) -> bool:
+def _whole(record: Record) -> bool:
     return True
 
 
 # The files of each set, their text columns, and which of their records are held out.
-_HELD_OUT: list[tuple[str, tuple[str, ...], Callable[[_Record], bool]]] = [
+_HELD_OUT: list[tuple[str, tuple[str, ...], Callable[[Record], bool]]] = [
     ("text/pqa_humor/*.csv.gz", ("question",), _by_hash_of("product_description")),
     ("text/epqa/title_question.csv", ("question",), _by_hash_of("title")),
     ("text/epqa/review_vs_description.csv.gz", ("text",), _by_hash_of("text")),
@@ -67,23 +71,46 @@ _HELD_OUT: list[tuple[str, tuple[str, ...], Callable[[_Record], bool]]] = [
 ]
 
 
-def _held_out_texts(data: Path | None) -> Iterator[str]:
+def _public_held_out_texts(data: Path) -> Iterator[str]:
     for pattern, columns, is_held_out in _HELD_OUT:
-        for path in data.glob(pattern) if data else ():
+        for path in data.glob(pattern):
             for record in filter(is_held_out, read_records(path)):
-                cells = (record.get(column) or "" for column in columns)
-                yield from (cell if isinstance(cell, str) else " ".join(cell) for cell in cells)
+                for column in columns:
+                    cell = record.get(column) or ""
+                    yield cell if isinstance(cell, str) else " ".join(cell)
+
+
+def _held_out_texts(data: Path | None) -> Iterator[str]:
+    if data is not None:
+        yield from _public_held_out_texts(data)
     for path in WRITTEN.glob("*_held_out.tsv"):
         yield from (record["text"] for record in read_records(path))
 
 
 @cache
+def held_out_keys(data: Path | None) -> frozenset[str]:
+    """Return the unspaced keys of every dev, test or evaluation-only text, written or in `data`."""
+    return frozenset(map(unspaced_key, _held_out_texts(data)))
+
+
+@cache
 def overlap_filter(data: Path | None) -> Callable[[str], bool]:
     """Return a test that passes only texts found in no dev, test or evaluation-only part, written or in `data`."""
-    held_out = frozenset(map(_unspaced, _held_out_texts(data)))
-    return lambda text: _unspaced(text) not in held_out
+    held_out = held_out_keys(data)
+    known_overlaps = frozenset(KNOWN_OVERLAPS.read_text(encoding="ascii").split())
+
+    def is_free(text: str) -> bool:
+        key = unspaced_key(text)
+        return key not in held_out and overlap_id(key) not in known_overlaps
+
+    return is_free
 
 
-def _unspaced(text: str) -> str:
-    """The sets spell "don't" as "do n't", "don t" and "dont", which are different keys."""
+def unspaced_key(text: str) -> str:
+    """Return a key that is the same for "don't", "do n't", "don t" and "dont", all of which the sets have."""
     return key_of(text).replace(" ", "")
+
+
+def overlap_id(key: str) -> str:
+    """Return the name under which an unspaced key is listed as an overlap, without its text."""
+    return hashlib.sha1(key.encode()).hexdigest()[:12]
