@@ -4,8 +4,6 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from rimshot.dialogue.annotations import spans_in
 from rimshot.dialogue.events import Annotation, Span, Utterance, Word, merged, touching
 from rimshot.dialogue.labelling import LONGEST_PAUSE, label_turns

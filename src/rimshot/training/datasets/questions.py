@@ -45,14 +45,15 @@ def paper_questions(data: Path, part: Part, *, biased: bool = False) -> list[Sam
 def epqa_questions(data: Path, part: Part) -> list[Sample]:
     """Return unlabelled questions with their titles."""
     records = read_records(data / "text/epqa/title_question.csv")
-    questions = [Sample(r["question"], r["title"]) for r in records if part_of(r["title"]) == part]
+    questions = [Sample(record["question"], record["title"]) for record in records if part_of(record["title"]) == part]
     return for_part(questions, data, part)
 
 
 def appliance_questions(data: Path, part: Part) -> list[Sample]:
     """Return unlabelled questions without titles, nearly all serious."""
     records = read_records(data / "text/appliance_questions/questions.csv")
-    return for_part([Sample(r["question"]) for r in records if part_of(r["question"]) == part], data, part)
+    questions = [Sample(record["question"]) for record in records if part_of(record["question"]) == part]
+    return for_part(questions, data, part)
 
 
 def support_queries(data: Path) -> list[Sample]:
@@ -63,16 +64,15 @@ def support_queries(data: Path) -> list[Sample]:
 
 def reviews_and_descriptions(data: Path, part: Part) -> list[Sample]:
     """Return sentences of kind `review` or `description`, with their source as `department`."""
-    kinds = {True: "review", False: "description"}
-    sentences = [
-        Sample(record["text"], kind=kinds[record["label"] == "1"], department=record["source"])
-        for record in read_records(data / "text/subjectivity/sentences.csv.gz")
-        if part_of(record["doc"]) == part
-    ] + [
-        Sample(record["text"], kind=kinds[record["source"] == "review"], department="epqa")
-        for record in read_records(data / "text/epqa/review_vs_description.csv.gz")
-        if part_of(record["text"]) == part
-    ]
+    sentences = []
+    for record in read_records(data / "text/subjectivity/sentences.csv.gz"):
+        if part_of(record["doc"]) == part:
+            kind = "review" if record["label"] == "1" else "description"
+            sentences.append(Sample(record["text"], kind=kind, department=record["source"]))
+    for record in read_records(data / "text/epqa/review_vs_description.csv.gz"):
+        if part_of(record["text"]) == part:
+            kind = "review" if record["source"] == "review" else "description"
+            sentences.append(Sample(record["text"], kind=kind, department="epqa"))
     return for_part(sentences, data, part)
 
 

@@ -14,8 +14,10 @@ SOURCES = [
 
 def texts_in(data: Path, file: str, part: Part, column: str = "text") -> list[str]:
     """Return one part of a file that is split by its texts' keys."""
-    texts = (record[column] for record in read_records(data / file))
-    return list(filter(overlap_filter(data) if part == "train" else lambda text: part_of(text) == part, texts))
+    texts = [record[column] for record in read_records(data / file)]
+    if part == "train":
+        return list(filter(overlap_filter(data), texts))
+    return [text for text in texts if part_of(text) == part]
 
 
 def everyday_sentences(data: Path, part: Part = "train") -> list[str]:
@@ -25,4 +27,5 @@ def everyday_sentences(data: Path, part: Part = "train") -> list[str]:
 
 
 def chat_lines(data: Path, part: Part = "train") -> list[str]:
+    """Return lines of Self-dialogue's conversations."""
     return texts_in(data, "text/self_dialogue/utterances.csv", part)

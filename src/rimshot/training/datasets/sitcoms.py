@@ -21,7 +21,7 @@ _OF_THE_PAPER = ("S01E01", "S01E16", "S01E17", "S01E18", "S02E07", "S02E14")
 def episodes(data: Path, show: str, part: Part | None = None) -> list[Path]:
     """Return the episodes of "friends", "bbt" or "seinfeld": all of them, or one part."""
     paths = _files(data / "speech/sitcom_laughs" / _FOLDERS[show], "*.merged")
-    return [path for path in paths if part in (None, part_of(path.name))]
+    return [path for path in paths if part is None or part_of(path.name) == part]
 
 
 def episodes_of_the_paper(data: Path) -> list[Path]:

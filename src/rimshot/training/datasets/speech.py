@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from rimshot.training.datasets.files import read_records
+from rimshot.training.datasets.files import Record, read_records, require
 from rimshot.training.datasets.splits import Part
 
 LAUGHTER_SOURCES = [
@@ -36,6 +36,8 @@ class Telling:
 
 @dataclass(frozen=True, slots=True)
 class Show:
+    """A recording of the robot, with its jokes and the start and end in seconds of each laugh that people timed."""
+
     path: Path
     tellings: list[Telling]
     timed_laughs: list[tuple[float, float]]
@@ -45,16 +47,26 @@ def sound_clips(data: Path, part: Part) -> list[tuple[Path, str]]:
     """Return clips with their labels. One repository, which has all the music, is the test part."""
     folder = data / "speech/sounds"
     records = read_records(folder / "clips.csv")
-    return [(folder / r["file"], r["label"]) for r in records if (r["repo"] == _TEST_REPOSITORY) == (part != "train")]
+    if part == "train":
+        records = [record for record in records if record["repo"] != _TEST_REPOSITORY]
+    else:
+        records = [record for record in records if record["repo"] == _TEST_REPOSITORY]
+    return [(folder / record["file"], record["label"]) for record in records]
 
 
 def read_speech(data: Path, part: Part) -> list[Path]:
+    """Return LibriSpeech's clips of people reading aloud: those of its training subsets, or the others."""
     folder = data / "speech/librispeech"
     records = read_records(folder / "clips.csv")
-    return [folder / r["file"] for r in records if r["subset"].startswith("train") == (part == "train")]
+    if part == "train":
+        records = [record for record in records if record["subset"].startswith("train")]
+    else:
+        records = [record for record in records if not record["subset"].startswith("train")]
+    return [folder / record["file"] for record in records]
 
 
 def open_mic(data: Path) -> list[Path]:
+    """Return the stand-up clips of Open Mic, which have no labels."""
     folder = data / "speech/openmic"
     return [folder / record["file"] for record in read_records(folder / "clips.csv")]
 
@@ -62,49 +74,58 @@ def open_mic(data: Path) -> list[Path]:
 def sitcom_clips(data: Path) -> list[tuple[Path, str, bool | None]]:
     """Return MUStARD's clips with their words, and whether they end in a laugh where two sources agree."""
     folder = data / "speech/mustard"
-    return [
-        (
-            folder / r["file"],
-            r["text"],
-            r["laugh_corpus"] == "1" if "" != r["laugh_corpus"] == r["ends_in_laugh_model_labelled"] else None,
-        )
-        for r in read_records(folder / "clips.csv")
-    ]
+    clips = []
+    for record in read_records(folder / "clips.csv"):
+        label = record["laugh_corpus"]
+        ends_in_laugh = None
+        if label and label == record["ends_in_laugh_model_labelled"]:
+            ends_in_laugh = label == "1"
+        clips.append((folder / record["file"], record["text"], ends_in_laugh))
+    return clips
 
 
 def robot_shows(data: Path, part: Part | None = None) -> list[Show]:
     """Return a part's shows, or all twelve. The show without an audience belongs to neither part."""
     folder = data / "speech/robot_standup"
-    jokes, marks = read_records(folder / "jokes.csv"), read_records(folder / "midjoke_laughs.csv")
+    jokes = read_records(folder / "jokes.csv")
+    laughs = [mark for mark in read_records(folder / "midjoke_laughs.csv") if mark["label"] in _LAUGHS]
     shows = []
-    for file in (record["file"] for record in read_records(folder / "shows.csv")):
-        name = Path(file).name
-        if part is None or (not name.startswith(SILENT_SHOW) and (name >= _FIRST_TEST_SHOW) == (part == "test")):
-            tellings = [
-                Telling(
-                    r["joke"],
-                    float(r["joke_start"]),
-                    float(r["joke_end"]),
-                    float(r["pause_end"]),
-                    float(r["rating"]) if r["rating"] else None,
-                    r["midjoke_annotated"] == "1",
-                )
-                for r in jokes
-                if r["file"] == file
-            ]
-            laughs = [
-                (float(m["start"]), float(m["end"])) for m in marks if m["file"] == file and m["label"] in _LAUGHS
-            ]
-            shows.append(Show(folder / file, tellings, laughs))
+    for record in read_records(folder / "shows.csv"):
+        file = record["file"]
+        if part is None or _is_in_part(Path(file).name, part):
+            tellings = [_telling(joke) for joke in jokes if joke["file"] == file]
+            spans = [(float(laugh["start"]), float(laugh["end"])) for laugh in laughs if laugh["file"] == file]
+            shows.append(Show(folder / file, tellings, spans))
     return shows
+
+
+def _is_in_part(show: str, part: Part) -> bool:
+    """A show's name starts with its date."""
+    if show.startswith(SILENT_SHOW):
+        return False
+    return show >= _FIRST_TEST_SHOW if part == "test" else show < _FIRST_TEST_SHOW
+
+
+def _telling(record: Record) -> Telling:
+    return Telling(
+        joke=record["joke"],
+        start=float(record["joke_start"]),
+        end=float(record["joke_end"]),
+        pause_end=float(record["pause_end"]),
+        rating=float(record["rating"]) if record["rating"] else None,
+        has_timed_laughs=record["midjoke_annotated"] == "1",
+    )
 
 
 def pitch_references(data: Path, part: Part) -> list[tuple[Path, NDArray[np.float64], NDArray[np.float64]]]:
     """Return the FDA sentences with the laryngograph's F0 (every 15 ms) and Snack's (every 10 ms)."""
-    folder = data / "speech/fda_pitch"
-    numbers = range(1 if part == "dev" else 2, 51, 2)
-    names = [f"{speaker}{number:03}" for speaker in ("rl", "sb") for number in numbers]
-    return [
-        (folder / f"{name}.flac", np.loadtxt(folder / f"{name}.f0ref"), np.loadtxt(folder / f"snack/{name}.txt")[:, 0])
-        for name in names
-    ]
+    folder = require(data / "speech/fda_pitch")
+    numbers = range(1, 51, 2) if part == "dev" else range(2, 51, 2)
+    sentences = []
+    for speaker in ("rl", "sb"):
+        for number in numbers:
+            name = f"{speaker}{number:03}"
+            reference = np.loadtxt(folder / f"{name}.f0ref")
+            snack = np.loadtxt(folder / f"snack/{name}.txt")[:, 0]
+            sentences.append((folder / f"{name}.flac", reference, snack))
+    return sentences

@@ -30,12 +30,17 @@ NEVER_TRAINED_ON = "CLINC150"
 
 def _by_key(file: str, text: str, label: str | None, data: Path, part: Part) -> list[Sample]:
     """Return one part of a set with no official split. Without a `label` column, every text is a joke."""
-    records = (record for record in read_records(data / "text" / file) if part_of(record[text]) == part)
-    return for_part([Sample(r[text], is_joke=not label or r[label] in ("1", "True")) for r in records], data, part)
+    samples = []
+    for record in read_records(data / "text" / file):
+        if part_of(record[text]) == part:
+            is_joke = label is None or record[label] in ("1", "True")
+            samples.append(Sample(record[text], is_joke=is_joke))
+    return for_part(samples, data, part)
 
 
 def hahackathon(data: Path, part: Part) -> list[Sample]:
-    """Only its jokes have a humor rating."""
+    """Return one of HaHackathon's official parts. Only its jokes have a humor rating."""
+    file = "train.csv.gz" if part == "train" else f"{part}.csv"
     samples = [
         Sample(
             record["text"],
@@ -43,16 +48,17 @@ def hahackathon(data: Path, part: Part) -> list[Sample]:
             humor=float(record["humor_rating"]) if record["humor_rating"] else None,
             offense=float(record["offense_rating"]),
         )
-        for record in read_records(data / "text/hahackathon" / ("train.csv.gz" if part == "train" else f"{part}.csv"))
+        for record in read_records(data / "text/hahackathon" / file)
     ]
     return for_part(samples, data, part)
 
 
 def _unfun(data: Path, part: Part) -> list[Sample]:
-    records = read_records(data / f"text/unfun/{part}.csv")
-    return for_part(
-        [Sample(r[side], is_joke=side == "satire") for r in records for side in ("satire", "serious")], data, part
-    )
+    samples = []
+    for record in read_records(data / f"text/unfun/{part}.csv"):
+        samples.append(Sample(record["satire"], is_joke=True))
+        samples.append(Sample(record["serious"]))
+    return for_part(samples, data, part)
 
 
 def _product_questions(data: Path, part: Part) -> list[Sample]:
@@ -61,14 +67,23 @@ def _product_questions(data: Path, part: Part) -> list[Sample]:
 
 def _banking(data: Path, part: Part) -> list[Sample]:
     """It has no dev part, so that comes out of its training file."""
-    records = read_records(data / "text/banking77" / ("test.csv" if part == "test" else "train.csv"))
-    texts = (r["text"] for r in records if part == "test" or (part_of(r["text"]) == "dev") == (part == "dev"))
-    return for_part([*map(Sample, texts)], data, part)
+    file = "test.csv" if part == "test" else "train.csv"
+    samples = [Sample(record["text"]) for record in read_records(data / "text/banking77" / file)]
+    if part == "dev":
+        samples = [sample for sample in samples if part_of(sample.text) == "dev"]
+    elif part == "train":
+        samples = [sample for sample in samples if part_of(sample.text) != "dev"]
+    return for_part(samples, data, part)
 
 
 def _clinc(data: Path, part: Part) -> list[Sample]:
     records = read_records(data / "text/clinc150/data.csv.gz")
-    return [Sample(r["text"]) for r in records if r["split"].endswith({"dev": "val"}.get(part, part))]
+    split = "val" if part == "dev" else part
+    return [Sample(record["text"]) for record in records if record["split"].endswith(split)]
+
+
+def _chat(data: Path, part: Part) -> list[Sample]:
+    return [Sample(line) for line in chat_lines(data, part)]
 
 
 def _reviews(data: Path, part: Part) -> list[Sample]:
@@ -87,7 +102,7 @@ LABELLED: dict[str, Loader] = {
 ORDINARY: dict[str, Loader] = {
     "Banking77": _banking,
     NEVER_TRAINED_ON: _clinc,
-    "Self-dialogue": lambda data, part: [*map(Sample, chat_lines(data, part))],
+    "Self-dialogue": _chat,
     "Appliance questions": questions.appliance_questions,
     "Reviews": _reviews,
 }

@@ -10,6 +10,8 @@ from rimshot.training.datasets.splits import Part, key_of, label_id, overlap_fil
 
 PUN_OF_THE_DAY = "pun_of_the_day/data.csv"
 _OTHER_JOKES = ("colbert/dev.csv.gz", "oneliners16k/data.csv.gz")
+# The label of a training joke that is of none of the paper's three types.
+_OTHER_TYPE = "4"
 KNOCK_SOURCES = [
     {"name": "Folk knock-knock jokes from public collections", "licence": "mixed"},
     {"name": "SemEval-2017 task 7, heterographic (Miller, Hempelmann & Gurevych)", "licence": "CC BY 4.0"},
@@ -53,10 +55,14 @@ def knock_knock_jokes(data: Path, part: Part) -> list[KnockKnock]:
         written: tuple[str, ...]
         if part == "train":
             label = labels[record["id"]]
-            kind, span, targets = int(label["type"]) % 4, label["span"], [label["target"]]
+            kind = 0 if label["type"] == _OTHER_TYPE else int(label["type"])
+            span = label["span"]
+            targets = [label["target"]]
             written = label["literal"], label["other_literal"], label["answer"]
         else:
-            kind, span, targets = record["type"], record["span"] or "", record["targets"] or []
+            kind = record["type"]
+            span = record["span"] or ""
+            targets = record["targets"] or []
             written = (record["non_joke_model_written"],)
         jokes.append(
             KnockKnock(
@@ -70,11 +76,14 @@ def knock_knock_jokes(data: Path, part: Part) -> list[KnockKnock]:
                 written_lines=written,
             )
         )
-    return [joke for joke in jokes if part != "train" or overlap_filter(data)(joke.punchline)]
+    if part != "train":
+        return jokes
+    is_free = overlap_filter(data)
+    return [joke for joke in jokes if is_free(joke.punchline)]
 
 
 def _untokenised(tokens: Sequence[str]) -> str:
-    """Both sets split "don't" in two."""
+    """Join the words of SemEval or Pun of the Day, which split "don't" in two."""
     return re.sub(r"(?<=\w) (?:' )?(s|t|m|d|re|ve|ll)\b", r"'\1", " ".join(tokens))
 
 
@@ -82,15 +91,14 @@ def semeval_puns(data: Path, kind: str) -> list[PunText]:
     """Return the `heterographic` or `homographic` texts of SemEval-2017 task 7. The latter train nothing."""
     folder = data / "wordplay/semeval2017_task7"
     targets = {record["id"]: record["target_word"] for record in read_records(folder / "heterographic_targets.tsv")}
-    return [
-        PunText(
-            _untokenised(record["tokens"]),
-            bool(record["is_pun"]),
-            record["tokens"][record["pun_index"]].lower() if record["is_pun"] else None,
-            targets.get(record["id"], "").lower() or None,
-        )
-        for record in read_records(folder / f"{kind}.jsonl")
-    ]
+    texts = []
+    for record in read_records(folder / f"{kind}.jsonl"):
+        tokens = record["tokens"]
+        is_pun = bool(record["is_pun"])
+        word = tokens[record["pun_index"]].lower() if is_pun else None
+        target = targets.get(record["id"], "").lower() or None
+        texts.append(PunText(_untokenised(tokens), is_pun, word, target))
+    return texts
 
 
 def labelled_jokes(data: Path, files: Sequence[str] = (PUN_OF_THE_DAY, *_OTHER_JOKES)) -> list[PunText]:
@@ -99,29 +107,36 @@ def labelled_jokes(data: Path, files: Sequence[str] = (PUN_OF_THE_DAY, *_OTHER_J
     Only training parts are taken, less every text that is much like one of SemEval's.
     """
     labels = {record["id"]: record for record in read_records(WRITTEN / "pun_labels.tsv")}
-    daily = read_records(data / "text" / PUN_OF_THE_DAY)
-    texts = {label_id(r["text"]): PunText(_untokenised(r["text"].split()), False) for r in daily if r["label"] == "0"}
+    texts = {}
+    for record in read_records(data / "text" / PUN_OF_THE_DAY):
+        if record["label"] == "0":
+            texts[label_id(record["text"])] = PunText(_untokenised(record["text"].split()), is_pun=False)
     for file in files:
         for record in read_records(data / "text" / file):
-            if label := labels.get(label_id(record["text"])):
-                text = _untokenised(record["text"].split())
-                texts[label["id"]] = PunText(text, bool(label["word"]), label["word"] or None, label["target"] or None)
-    return unlike_semeval(data, [text for text in texts.values() if overlap_filter(data)(text.text)])
+            label = labels.get(label_id(record["text"]))
+            if label is not None:
+                texts[label["id"]] = PunText(
+                    _untokenised(record["text"].split()),
+                    is_pun=bool(label["word"]),
+                    word=label["word"] or None,
+                    target=label["target"] or None,
+                )
+    is_free = overlap_filter(data)
+    return unlike_semeval(data, [text for text in texts.values() if is_free(text.text)])
 
 
 def unlike_semeval(data: Path, texts: Sequence[PunText]) -> list[PunText]:
     """Drop texts that share half their words with a SemEval text: the sets hold retellings as well as copies."""
-    held_out = [
-        set(key_of(p.text).split()) for kind in ("heterographic", "homographic") for p in semeval_puns(data, kind)
-    ]
-    holders: dict[str, list[set[str]]] = {}
+    semeval = semeval_puns(data, "heterographic") + semeval_puns(data, "homographic")
+    held_out = [set(key_of(pun.text).split()) for pun in semeval]
+    texts_with: dict[str, list[set[str]]] = {}
     for words in held_out:
         for word in words:
-            holders.setdefault(word, []).append(words)
+            texts_with.setdefault(word, []).append(words)
 
     def is_unlike(words: set[str]) -> bool:
         # A text that shares half of the words must hold one of the rarer half.
-        rarer = sorted(words, key=lambda word: len(holders.get(word, ())))[: len(words) // 2 + 1]
-        return all(2 * len(words & other) < len(words | other) for word in rarer for other in holders.get(word, ()))
+        rarer = sorted(words, key=lambda word: len(texts_with.get(word, ())))[: len(words) // 2 + 1]
+        return all(2 * len(words & other) < len(words | other) for word in rarer for other in texts_with.get(word, ()))
 
     return [text for text in texts if is_unlike(set(key_of(text.text).split()))]
