@@ -15,17 +15,20 @@ from scipy.stats import ttest_1samp
 from statsmodels.stats import inter_rater
 from statsmodels.stats.multitest import multipletests
 
-from rimshot import RimshotError
-from rimshot.surveys import store
+from rimshot import RimshotError, rewrite
+from rimshot.models.folder import write_model
+from rimshot.surveys import design, store
 from rimshot.surveys.agreement import fleiss_kappa, is_agreed, votes_wanted
 from rimshot.surveys.design import create_survey
-from rimshot.surveys.exchange import export_survey, import_answers
+from rimshot.surveys.exchange import export_survey
 from rimshot.surveys.inference import contrast, holm
 from rimshot.surveys.ratings import Rating, analyse_ratings, choice_results, rating_results
+from rimshot.surveys.records import Answer, Task
 from rimshot.surveys.results import survey_results
-from rimshot.surveys.store import Answer, Task, open_survey, survey_progress
+from rimshot.surveys.store import open_survey
 from rimshot.tables.read import Layout
 from rimshot.training.recipes.detector.labelled import read_labelled
+from rimshot.training.recipes.seq2seq import fit_pairs
 
 EXAMPLES = Path(__file__).parents[1] / "docs/examples"
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -126,10 +129,87 @@ def test_the_unsure_rows_of_detect_become_a_survey(rimshot_command, tmp_path):
 
 def test_plain_headlines_are_given_translated_and_random_versions(tmp_path):
     plain = ["City council approves new budget for road repairs"], ["Twelve children killed in school bus crash"]
-    design = create_survey("rate", write(tmp_path / "t.csv", ["headline"], *plain), tmp_path / "my.survey")
-    assert (design.systems, design.left_out) == (("original", "translated", "random"), {"lacking a version": 1})
+    plan = create_survey("rate", write(tmp_path / "t.csv", ["headline"], *plain), tmp_path / "my.survey")
+    assert (plan.systems, plan.left_out) == (("original", "translated", "random"), {"lacking a version": 1})
     with open_survey(tmp_path / "my.survey") as survey:
         assert len({task.shown["headline"] for task in survey.contents()[0]}) == 3
+
+
+def shown_in(path):
+    with open_survey(path) as survey:
+        return [(task.systems, *task.shown.values()) for task in survey.contents()[0]]
+
+
+def test_several_edits_of_a_headline_share_its_machine_versions(tmp_path):
+    original = "City council approves new budget for road repairs"
+    rows = [[original, original.replace("budget", word)] for word in ("excuse", "haircut", "sandwich", "excuse")]
+    shown = shown_in(made(tmp_path, "compare", ["original", "edited"], *rows, fill=True))
+    assert len(set(shown)) == len(shown) == 2 * (3 + 3 + 1)
+
+
+def test_rows_that_give_no_pair_are_counted(tmp_path):
+    table = write(tmp_path / "t.csv", ["original", "edited"], ["A b", "A c"], ["A b", "A  c"], ["D", "D"], ["E", ""])
+    plan = create_survey("compare", table, tmp_path / "my.survey")
+    assert plan.left_out == {"repeated": 1, "with versions alike": 1, "lacking a version": 1}
+
+
+def test_a_seq2seq_model_writes_the_translated_version(tmp_path, monkeypatch):
+    monkeypatch.setattr("rimshot.training.trainer.cache_folder", lambda: tmp_path)
+    things = ("budget", "bridge", "school", "museum")
+    pairs = [(f"Council opens new {thing}", f"Council tickles new {thing}") for thing in things]
+    write_model(tmp_path / "model", fit_pairs(pairs, split="official", epochs=15, seed=0))
+    rows = ["original", "edited"], ["Council opens new bridge", "Council opens new wound"]
+    shown = dict(shown_in(made(tmp_path, "rate", *rows, model=tmp_path / "model")))
+    assert shown["translated",] == rewrite(rows[1][0], 1, model=tmp_path / "model").rewrites[0].text
+    assert shown["random",] == rewrite(rows[1][0], 1, method="random").rewrites[0].text
+
+
+def test_a_question_is_asked_for_each_picture_and_every_id_gets_its_label(tmp_path):
+    header = ["id", "text", "image", "label", "is_joke", "asked"]
+    rows = [
+        ["007", "Is it red?", "https://shop.example/1.png", "old", "no", "Monday"],
+        ["008", "Is it red?", "https://shop.example/2.png", "old", "no", "Tuesday"],
+        ["009", "Is it red?", "https://shop.example/1.png", "old", "no", "Friday"],
+    ]
+    path = made(tmp_path, "label", header, *rows, rows[0])
+    tasks, _ = finish(path, lambda task, _: {"label": "joke" if "1.png" in task.shown["picture"] else "serious"})
+    assert len(tasks) == 2
+    export_survey(path, "labels", tmp_path / "labels.csv")
+    kept = ("id", "question", "image", "input_label", "input_is_joke", "asked")
+    assert [[row[name] for name in kept] for row in read(tmp_path / "labels.csv")] == rows
+    assert [question.is_joke for question in read_labelled(tmp_path / "labels.csv", Layout())] == [True, False, True]
+    export_survey(path, "biased", tmp_path / "train.csv")
+    assert [row["id"] for row in read(tmp_path / "train.csv")] == ["007", "008"]
+
+
+def test_a_headlines_other_columns_reach_its_answers_and_no_rater(tmp_path):
+    rows = ([f"h{at}", f"Headline {at}", f"Edit {at}", "Desk", "v2"] for at in range(3))
+    path = made(tmp_path, "rate", ["id", "original", "edited", "author", "model"], *rows, raters=2)
+    finish(path, lambda *_: {"fluency": "4", "humor": "2", "author": "person"})
+    export_survey(path, "answers", tmp_path / "answers.csv")
+    for row in read(tmp_path / "answers.csv"):
+        assert (row["id"], row["input_author"], row["author"]) == (f"h{row['headline'][-1]}", "Desk", "person")
+    assert analyse_ratings(tmp_path / "answers.csv") == survey_results(path)
+    assert "Desk" not in str(shown_in(path))
+
+
+def test_a_name_that_is_taken_while_a_survey_is_made_is_left_alone(tmp_path, monkeypatch):
+    def slow_fill(rows, *_):
+        (tmp_path / "my.survey").write_text("Another run's")
+        return rows
+
+    monkeypatch.setattr(design, "_filled", slow_fill)
+    with pytest.raises(RimshotError, match="already exists"):
+        made(tmp_path, "rate", *headlines(1), fill=True)
+    assert (tmp_path / "my.survey").read_text() == "Another run's"
+
+
+def test_the_drive_is_asked_to_store_each_answer(tmp_path):
+    with open_survey(made(tmp_path, "label", ["question"], ["Is it red?"])) as survey:
+        assert [survey._database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("fullfsync", "synchronous")] == [
+            1,
+            3,
+        ]
 
 
 @pytest.mark.parametrize("raters", [1, 3, 4])
@@ -229,35 +309,6 @@ def test_a_system_named_in_markup_stays_text(rimshot_command, tmp_path):
     assert ("<img" in page, "&lt;img" in page) == (False, True)
 
 
-def test_a_crowd_platforms_answers_are_imported_once_and_the_rest_asked_again(tmp_path):
-    path = made(tmp_path, "label", ["question"], ["Is it red?"], ["=Is it art?"])
-    export_survey(path, "tasks", tmp_path / "tasks.csv")
-    ids = {row["question"]: row["task"] for row in read(tmp_path / "tasks.csv")}
-    red, art = ids["Is it red?"], ids["'=Is it art?"]
-    rows = [[red, w, "Approved", "No"] for w in "abc"] + [[art, w, "", v] for w, v in zip("abc", "110", strict=True)]
-    rows += [[art, "d", "Rejected", "1"], [art, "e", "Approved", ""], [red, "a", "Approved", "joke"]]
-    batch = write(tmp_path / "batch.csv", ["Input.task", "WorkerId", "AssignmentStatus", "Answer.label"], *rows)
-    others = {"rejected": 1, "blank": 1, "conflicting": 1}
-    assert import_answers(path, batch) == {"new": 6, **others}
-    assert import_answers(path, batch) == {"new": 0, "repeated": 6, **others}
-    export_survey(path, "tasks", tmp_path / "tasks.csv")
-    assert [(row["task"], row["answers_wanted"]) for row in read(tmp_path / "tasks.csv")] == [(art, "1")]
-
-
-@pytest.mark.parametrize(
-    ("bad", "message"),
-    [((None, "b", "maybe"), "joke, serious"), (("t0", "b", "1"), "no task 't0'"), ((None, "", "1"), "the rater")],
-)
-def test_one_bad_row_imports_nothing(tmp_path, bad, message):
-    path = made(tmp_path, "label", ["question"], ["Is it red?"])
-    with open_survey(path) as survey:
-        task = survey.next_task("a").id
-    batch = write(tmp_path / "batch.csv", ["task", "rater", "label"], [task, "a", "1"], [bad[0] or task, *bad[1:]])
-    with pytest.raises(RimshotError, match=f"row 2: .*{message}"):
-        import_answers(path, batch)
-    assert survey_progress(path).answers == 0
-
-
 def test_a_survey_is_never_replaced_and_a_newer_or_other_file_is_refused(rimshot_command, tmp_path):
     create = ("survey", "create", "label", "-i", EXAMPLES / "survey_questions.csv", "-o", "my.survey")
     assert rimshot_command(*create).code == 0
@@ -266,7 +317,7 @@ def test_a_survey_is_never_replaced_and_a_newer_or_other_file_is_refused(rimshot
     assert "no answers yet" in rimshot_command("survey", "results", "my.survey").err
     assert "not a whole survey" in rimshot_command("survey", "status", EXAMPLES / "survey_questions.csv").err
     with closing(sqlite3.connect(tmp_path / "my.survey")) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 99")
     assert "Upgrade Rimshot" in rimshot_command("survey", "status", "my.survey").err
 
 

@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from rimshot.surveys.design import create_survey as create_survey
     from rimshot.surveys.exchange import export_survey as export_survey
     from rimshot.surveys.exchange import import_answers as import_answers
+    from rimshot.surveys.raters import remove_raters as remove_raters
+    from rimshot.surveys.raters import restore_raters as restore_raters
+    from rimshot.surveys.raters import survey_raters as survey_raters
     from rimshot.surveys.ratings import analyse_ratings as analyse_ratings
     from rimshot.surveys.results import survey_results as survey_results
     from rimshot.surveys.store import survey_progress as survey_progress
@@ -68,6 +71,9 @@ _HOMES = {
     "survey_results": "surveys.results",
     "export_survey": "surveys.exchange",
     "import_answers": "surveys.exchange",
+    "survey_raters": "surveys.raters",
+    "remove_raters": "surveys.raters",
+    "restore_raters": "surveys.raters",
     "analyse_ratings": "surveys.ratings",
     "to_polars": "tables.frames",
     "download": "offline",

@@ -18,7 +18,8 @@ def votes_wanted(jokes: int, serious: int) -> int:
     >>> [votes_wanted(*votes) for votes in [(0, 0), (3, 0), (2, 1), (3, 1), (2, 2), (3, 3), (4, 3)]]
     [3, 0, 1, 0, 3, 1, 0]
     """
-    ahead, behind, more = max(jokes, serious), min(jokes, serious), 0
+    behind, ahead = sorted((jokes, serious))
+    more = 0
     while ahead + behind + more < MOST_RATERS and not is_agreed(ahead + more, behind):
         more += 1
     return more

@@ -3,10 +3,10 @@
 import os
 import random
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, count
+from itertools import combinations
 from pathlib import Path
 
 from rimshot.errors import RimshotError
@@ -14,8 +14,10 @@ from rimshot.inputs import fault_in
 from rimshot.surveys.agreement import FIRST_RATERS
 from rimshot.surveys.forms import FORMS, Kind
 from rimshot.surveys.pictures import is_address, read_picture
-from rimshot.surveys.store import Task, write_survey
-from rimshot.tables.read import Layout, read_cells
+from rimshot.surveys.records import OtherColumns, Task
+from rimshot.surveys.store import check_is_new, write_survey
+from rimshot.surveys.whole import WholeTable, read_whole
+from rimshot.tables.read import Layout
 from rimshot.tables.table import Column, about_column, text_column
 
 PathLike = str | os.PathLike[str]
@@ -26,7 +28,6 @@ DEFAULT_RATERS = 4
 
 _PICTURE_NAMES = ("picture", "image", "photo", "picture url", "image url", "photo url")
 _SYSTEM_NAMES = {"edited": ("edited", "person", "human"), "translated": ("translated",), "random": ("random",)}
-_METHODS = {"translated": "learned", "random": "random"}
 # Humicroedit marks the word that was changed, which would give the original away.
 _SLOT = re.compile(r"<([^<>/]+)/>")
 
@@ -55,116 +56,158 @@ def create_survey(
     seed: int = 0,
     **layout: str | None,
 ) -> Design:
-    """Write a new survey of a table's questions (`label`) or headlines (`rate`, `compare`). See docs/surveys.md."""
-    path, left_out = Path(output), Counter[str]()
+    """Write a survey of the file `table` to the new file `output`. Another `seed` gives another order.
+
+    The `kind` is `label` for questions. Then `only` takes the rows with one verdict of `detect`, and `picture_column`
+    names a column that is not obvious.
+
+    It is `rate` or `compare` for headlines. Then `raters` is the number for each version or pair, and `systems` names
+    the columns of versions. `fill` adds the translated and random versions, as does a `model`: a `rewrite` or `seq2seq`
+    folder that writes the translated one.
+
+    `layout` takes `format`, `encoding`, `sheet`, `text_column` and `about_column`.
+    """
+    path = Path(output)
     if kind not in FORMS:
         raise RimshotError(f"The kind of survey is {', '.join(FORMS)}; not {kind}.")
-    if path.exists() or not path.parent.is_dir():
-        cause = "already exists, and may hold answers" if path.exists() else "is in a folder that does not exist"
-        raise RimshotError(f"{path} {cause}. Choose another name.")
+    check_is_new(path)
     if raters is not None and (kind == "label" or not 1 <= raters <= MOST_RATERS):
         raise RimshotError(f"Ask for 1 to {MOST_RATERS:,} raters of a headline. Labelling finds its own number.")
+    left_out = Counter[str]()
     if kind == "label":
-        tasks = [*_label_tasks(table, Layout(**layout), picture_column, only, left_out)]
+        raters = FIRST_RATERS
+        whole = _read_questions(table, Layout(**layout), picture_column)
+        tasks = _label_tasks(table, whole, only, left_out)
     else:
-        rows = _headlines(table, Layout(**layout), systems, left_out)
-        if fill or all(len(versions) == 1 for versions in rows.values()):
-            rows = {row: _filled(versions, seed, model) for row, versions in rows.items()}
-        complete = {row: versions for row, versions in rows.items() if not any(map(fault_in, versions.values()))}
-        left_out["lacking a version"] = len(rows) - len(complete)
-        tasks = [*(_rate_tasks if kind == "rate" else _compare_tasks)(complete, raters or DEFAULT_RATERS)]
-    causes = dict(+left_out)
+        raters = raters or DEFAULT_RATERS
+        whole, rows = _read_headlines(table, Layout(**layout), systems)
+        if fill or model is not None or all(len(versions) == 1 for versions in rows):
+            rows = _filled(rows, seed, model)
+        tasks = _headline_tasks(kind, rows, raters, left_out)
     if not tasks:
-        counts = (
-            ", ".join(f"{number:,} {cause}" for cause, number in causes.items())
-            or "it is empty, or its versions are alike"
-        )
-        raise RimshotError(f"{table} has no rows to ask about ({counts}). Check the table.")
+        counts = ", ".join(f"{number:,} {cause}" for cause, number in left_out.items())
+        raise RimshotError(f"{table} has no rows to ask about ({counts or 'it is empty'}). Check the table.")
     names = tuple(dict.fromkeys(system for task in tasks for system in task.systems))
     random.Random(seed).shuffle(tasks)
-    files = {name for task in tasks if (name := task.shown.get("picture")) and not is_address(name)}
-    write_survey(path, kind, tasks, (read_picture(Path(table).parent, name) for name in sorted(files)))
-    return Design(len(tasks), sum(task.wanted for task in tasks), names, causes)
+    pictures = {task.shown.get("picture", "") for task in tasks}
+    files = sorted(name for name in pictures if name and not is_address(name))
+    others = OtherColumns(whole.other_names, dict(enumerate(whole.others, 1)))
+    write_survey(path, kind, raters, tasks, others, (read_picture(Path(table).parent, name) for name in files))
+    return Design(len(tasks), sum(task.wanted for task in tasks), names, dict(left_out))
 
 
-def _label_tasks(
-    table: PathLike, layout: Layout, picture_column: str | None, only: str | None, left_out: Counter[str]
-) -> Iterator[Task]:
+def _read_questions(table: PathLike, layout: Layout, picture_column: str | None) -> WholeTable:
     columns = [
         text_column(layout.text_column),
         about_column(layout.about_column),
         Column("picture", _PICTURE_NAMES, picture_column, required=False),
         # Where the table had a verdict of its own, `detect` prefixed the one that it added.
-        *(Column("verdict", (name,), required=False) for name in ("rimshot_verdict", "verdict")),
+        Column("verdict", ("rimshot_verdict", "verdict"), required=False, preferred=True),
     ]
-    rows, seen = [[cell.strip() for cell in cells] for cells in read_cells(table, columns, layout)], set()
-    verdict_at = 3 if any(cells[3] for cells in rows) else 4
-    if only and not any(cells[verdict_at] for cells in rows):
+    return read_whole(table, columns, layout, taken=2)
+
+
+def _label_tasks(table: PathLike, whole: WholeTable, only: str | None, left_out: Counter[str]) -> list[Task]:
+    if only and not any(verdict for *_, verdict in whole.wanted):
         raise RimshotError(f"{table} has no verdicts to choose by. Score it first with `rimshot detect -i -o`.")
-    for row, cells in enumerate(rows, 1):
-        question, title, picture = cells[:3]
-        if only and cells[verdict_at].casefold() != only:
+    # For each question, the first row with each set of other cells: a repeat under another id needs its label too.
+    sources: dict[tuple[str, str, str], dict[str, int]] = defaultdict(dict)
+    for row, (question, title, picture, verdict) in enumerate(whole.wanted, 1):
+        if only and verdict.casefold() != only:
             left_out[f"not {only}"] += 1
         elif fault_in(question):
             left_out["empty or too long"] += 1
-        elif (question, title) in seen:
-            left_out["repeated"] += 1
         else:
-            seen.add((question, title))
-            yield Task(row, row, {"title": title, "picture": picture, "question": question}, (), FIRST_RATERS)
+            rows = sources[title, picture, question]
+            if rows:
+                left_out["repeated"] += 1
+            rows.setdefault(repr(whole.others[row - 1]), row)
+    tasks = []
+    for (title, picture, question), rows in sources.items():
+        first = min(rows.values())
+        shown = {"title": title, "picture": picture, "question": question}
+        tasks.append(Task(first, first, shown, (), FIRST_RATERS, sources=tuple(rows.values())))
+    return tasks
 
 
-def _headlines(table: PathLike, layout: Layout, systems: Sequence[str], left_out: Counter[str]) -> dict[int, Versions]:
-    """Return each row's versions by system, for the systems whose columns are not empty."""
+def _read_headlines(table: PathLike, layout: Layout, systems: Sequence[str]) -> tuple[WholeTable, list[Versions]]:
+    """Return the table, and each row's versions by system, for the systems whose columns are not empty."""
     columns = {"original": Column("text", ("original", *text_column().names), layout.text_column)}
     if systems:
         columns |= {name: Column("system", (), name) for name in systems if name.casefold() != "original"}
     else:
         columns |= {name: Column(name, names, required=False) for name, names in _SYSTEM_NAMES.items()}
-    cells = read_cells(table, [*columns.values()], layout)
-    texts = [[" ".join(_SLOT.sub(r"\1", cell).split()) for cell in row] for row in cells]
-    present = {name: at for at, name in enumerate(columns) if at == 0 or any(row[at] for row in texts)}
-    rows: dict[tuple[str, ...], int] = {}
-    for number, row in enumerate(texts, 1):
-        left_out["repeated"] += tuple(row) in rows
-        rows.setdefault(tuple(row), number)
-    return {number: {name: row[at] for name, at in present.items()} for row, number in rows.items()}
+    whole = read_whole(table, [*columns.values()], layout)
+    present = {name: at for at, name in enumerate(columns) if at == 0 or any(row[at] for row in whole.wanted)}
+    rows = [{name: _unmarked(row[at]) for name, at in present.items()} for row in whole.wanted]
+    return whole, rows
 
 
-def _filled(versions: Versions, seed: int, model: PathLike | None) -> Versions:
-    """Add the machines' versions that are missing. One that the rewriter declines is empty."""
+def _unmarked(headline: str) -> str:
+    return " ".join(_SLOT.sub(r"\1", headline).split())
+
+
+def _filled(rows: Sequence[Versions], seed: int, model: PathLike | None) -> list[Versions]:
+    """Add the machines' versions that the table has no column for. One that the rewriter declines is empty."""
     from rimshot.headlines.rewriter import rewrite
+    from rimshot.models.folder import task_of
 
-    made = {
-        system: rewrite(versions["original"], 1, seed=seed, method=method, model=model).rewrites
-        for system, method in _METHODS.items()
-        if system not in versions
+    # A seq2seq model has no words to draw at random, so the shipped model draws them.
+    is_seq2seq = model is not None and task_of(Path(model)) == "seq2seq"
+    options: dict[str, dict[str, object]] = {
+        "translated": {"model": model},
+        "random": {"method": "random", "model": None if is_seq2seq else model},
     }
-    return versions | {system: rewrites[0].text if rewrites else "" for system, rewrites in made.items()}
+    originals = list(dict.fromkeys(versions["original"] for versions in rows))
+    made: dict[str, Versions] = defaultdict(dict)
+    for system in options:
+        if rows and system not in rows[0]:
+            for original, found in zip(originals, rewrite(originals, 1, seed=seed, **options[system]), strict=True):
+                made[original][system] = found.rewrites[0].text if found.rewrites else ""
+    return [versions | made[versions["original"]] for versions in rows]
 
 
-def _first_rows(rows: dict[int, Versions]) -> Iterator[tuple[int, Versions]]:
-    """Several edits of one headline are one item to the statistics, so they all take the number of its first row."""
-    first: dict[str, int] = {}
-    return ((first.setdefault(versions["original"], row), versions) for row, versions in rows.items())
-
-
-def _rate_tasks(rows: dict[int, Versions], raters: int) -> Iterator[Task]:
-    distinct = dict.fromkeys((row, *version) for row, versions in _first_rows(rows) for version in versions.items())
-    for unit, (row, system, text) in enumerate(distinct):
-        yield Task(row, unit, {"headline": text}, (system,), raters)
-
-
-def _compare_tasks(rows: dict[int, Versions], raters: int) -> Iterator[Task]:
-    """Pair the changed versions with each other, or a lone one with the original, in both orders equally often."""
-    units, turns = count(), Counter[tuple[str, str]]()
-    for row, versions in _first_rows(rows):
-        for pair in combinations([*versions][len(versions) > 2 :], 2):
-            if versions[pair[0]] == versions[pair[1]]:
+def _headline_tasks(kind: Kind, rows: Sequence[Versions], raters: int, left_out: Counter[str]) -> list[Task]:
+    """Ask once about each version or pair, however many rows hold it."""
+    tasks = []
+    first_rows: dict[str, int] = {}
+    units: dict[tuple[object, ...], int] = {}
+    turns = Counter[tuple[str, ...]]()
+    for row, versions in enumerate(rows, 1):
+        if any(map(fault_in, versions.values())):
+            left_out["lacking a version"] += 1
+            continue
+        # Several edits of one headline are one item to the statistics, so they all take the number of its first row.
+        item = first_rows.setdefault(versions["original"], row)
+        groups = [(system,) for system in versions] if kind == "rate" else _pairs(versions)
+        units_before = len(units)
+        for group in groups:
+            identity = (item, *((system, versions[system]) for system in group))
+            if identity in units:
                 continue
-            unit = next(units)
-            turns[pair] += 1
-            # With an odd number of raters, the two orders take turns at having one more.
-            for extra, (left, right) in ((turns[pair] % 2, pair), (1 - turns[pair] % 2, pair[::-1])):
-                if wanted := (raters + extra) // 2:
-                    yield Task(row, unit, {"left": versions[left], "right": versions[right]}, (left, right), wanted)
+            units[identity] = len(units)
+            turns[group] += 1
+            for order, wanted in _orders(group, raters, turns[group]):
+                shown = dict(zip(FORMS[kind].shown, (versions[system] for system in order), strict=True))
+                tasks.append(Task(item, units[identity], shown, order, wanted, sources=(row,)))
+        if len(units) == units_before:
+            left_out["repeated" if groups else "with versions alike"] += 1
+    return tasks
+
+
+def _pairs(versions: Versions) -> list[tuple[str, ...]]:
+    """Pair the changed versions with each other, or a lone one with the original."""
+    changed = [system for system in versions if system != "original"]
+    systems = changed if len(changed) > 1 else list(versions)
+    return [(first, second) for first, second in combinations(systems, 2) if versions[first] != versions[second]]
+
+
+def _orders(systems: tuple[str, ...], raters: int, turn: int) -> Iterator[tuple[tuple[str, ...], int]]:
+    """Share the raters between a pair's two orders. With an odd number, the orders take turns at having one more."""
+    if len(systems) == 1:
+        yield systems, raters
+        return
+    forward = (raters + turn % 2) // 2
+    for order, wanted in ((systems, forward), (systems[::-1], raters - forward)):
+        if wanted:
+            yield order, wanted

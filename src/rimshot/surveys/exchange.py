@@ -2,78 +2,102 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from rimshot.errors import RimshotError
+from rimshot.surveys.crowd import read_assignments
+from rimshot.surveys.exports import LABELS, Sheet, answer_sheet, as_html, label_sheet, task_sheet
 from rimshot.surveys.labels import Voted, paired, voted
-from rimshot.surveys.ratings import RATER_NAMES
-from rimshot.surveys.store import Survey, open_survey
-from rimshot.tables.read import Layout, read_cells
-from rimshot.tables.table import Column, Row, Table
+from rimshot.surveys.records import Assignment, Task
+from rimshot.surveys.store import open_survey
+from rimshot.tables.read import Layout, open_table
+from rimshot.tables.table import Column, Table, text_of
 from rimshot.tables.write import output_format, write_table
 
 PathLike = str | os.PathLike[str]
-Export = Literal["labels", "unbiased", "biased", "tasks", "answers"]
-
-_SYSTEM_COLUMNS = {"label": (), "rate": ("system",), "compare": ("left_system", "right_system")}
-_LABEL_COLUMNS = ["row", "question", "title", "label", "outcome", "votes", "joke_votes", "agreement"]
+Export = Literal["labels", "unbiased", "biased", "tasks", "mturk", "answers"]
 
 
 @dataclass(frozen=True, slots=True)
 class Exported:
-    """`unpaired` counts the jokes that were left out for want of a serious partner."""
+    """What was left out: jokes that are `unpaired` for want of a serious partner, and answers that are `uncounted`."""
 
     rows: int
     unpaired: int = 0
+    uncounted: int = 0
 
 
 def export_survey(survey: PathLike, what: Export, output: PathLike, *, seed: int = 0) -> Exported:
-    """Write the unfinished `tasks`, all `answers`, every question's `labels`, or a paired training set."""
-    path, unpaired = Path(output), 0
+    """Write one of the tables of the survey in the file `survey`.
+
+    `what` is the unfinished `tasks`, the same spelled for `mturk`, the `answers` that count, every question's `labels`,
+    or the `unbiased` or `biased` training set. `output` names the format, and may replace only an earlier export of
+    this survey. Another `seed` draws other partners for a training set's jokes.
+    """
+    path = Path(output)
     format = output_format(path, os.fspath(survey))
-    with open_survey(survey) as opened:
+    with open_survey(survey, read_only=True) as opened:
         tasks, answers = opened.contents()
-    form = opened.form
-    if what == "tasks":
-        columns = ["task", *form.shown, "answers_wanted"]
-        rows: list[Row] = [[task.id, *task.shown.values(), task.wanted] for task in tasks if task.wanted]
+        others = opened.other_columns()
+        stored = sum(rater.answers for rater in opened.raters())
+    unpaired = 0
+    if what in ("tasks", "mturk"):
+        sheet = task_sheet(opened.kind, tasks, answers, as_html if what == "mturk" else str)
     elif what == "answers":
-        asked = [question.name for question in form.questions]
-        columns = ["task", "row", *form.shown, *_SYSTEM_COLUMNS[opened.kind], "rater", *asked, "time"]
-        rows = [
-            [a.task.id, a.task.row, *a.task.shown.values(), *a.task.systems, a.rater, *_typed(a.choices), a.time]
-            for a in answers
-        ]
-    elif opened.kind == "label" and what in ("labels", "unbiased", "biased"):
-        questions = voted(tasks, answers)
-        if what != "labels":
-            jokes = sum(question.outcome == "joke" for question in questions)
-            questions = paired(questions, biased=what == "biased", seed=seed)
-            if not questions:
-                product = "another" if what == "biased" else "the same"
-                raise RimshotError(
-                    f"None of the {jokes:,} agreed jokes has a serious question about {product} product. "
-                    "Label more questions, or export labels."
-                )
-            unpaired = jokes - len(questions) // 2
-        columns, rows = _LABEL_COLUMNS, [*map(_label_row, questions)]
+        sheet = answer_sheet(opened.kind, answers, others)
+    elif opened.kind == "label" and what == "labels":
+        sheet = label_sheet(voted(tasks, answers), others, with_repeats=True)
+    elif opened.kind == "label" and what in ("unbiased", "biased"):
+        questions, unpaired = _training_set(voted(tasks, answers), biased=what == "biased", seed=seed)
+        sheet = label_sheet(questions, others, with_repeats=False)
     else:
         raise RimshotError(f"A {opened.kind} survey has no {what} to export. Export its tasks or answers.")
-    write_table(path, format, Table(str(survey), columns, rows.__iter__, len(rows)), {}, rows)
-    return Exported(len(rows), unpaired)
+    if path.exists() and path.stat().st_size and not _is_earlier_export(path, sheet, tasks):
+        raise RimshotError(
+            f"{path} holds something other than this survey's {what}, or was edited. Choose another name, or delete it."
+        )
+    table = Table(str(survey), sheet.columns, lambda: iter(sheet.rows), len(sheet.rows))
+    write_table(path, format, table, {}, sheet.rows)
+    return Exported(len(sheet.rows), unpaired, stored - len(answers))
 
 
-def _typed(choices: Mapping[str, str]) -> list[int | str]:
-    return [int(choice) if choice.isdecimal() else choice for choice in choices.values()]
+def _training_set(questions: Sequence[Voted], *, biased: bool, seed: int) -> tuple[list[Voted], int]:
+    """Return the paired questions, and the number of jokes that found no partner."""
+    jokes = [question.outcome for question in questions].count("joke")
+    pairs = paired(questions, biased=biased, seed=seed)
+    if not pairs:
+        product = "another" if biased else "the same"
+        raise RimshotError(
+            f"None of the {jokes:,} agreed jokes has a serious question about {product} product. "
+            "Label more questions, or export labels."
+        )
+    return pairs, jokes - len(pairs) // 2
 
 
-def _label_row(question: Voted) -> Row:
-    task, label = question.task, {"joke": 1, "serious": 0}.get(question.outcome)
-    votes = len(question.votes), question.counts[0], question.agreement and round(question.agreement, 4)
-    return [task.row, task.shown["question"], task.shown["title"], label, question.outcome, *votes]
+def _is_earlier_export(path: Path, sheet: Sheet, tasks: Sequence[Task]) -> bool:
+    """Say whether a file has just this sheet's columns, just this survey's tasks, and no label set by hand."""
+    try:
+        with open_table(path, [Column("first", (sheet.columns[0],))], Layout(encoding="utf-8")) as table:
+            if table.row_count and [*map(_letters, table.columns)] != [*map(_letters, sheet.columns)]:
+                return False
+            rows = [dict(zip(table.columns, map(text_of, row), strict=True)) for row in table.rows()]
+    except RimshotError:
+        return False
+    if sheet.columns[0] == "task":
+        ids = {task.id for task in tasks}
+        return all(row["task"] in ids for row in rows)
+    questions = {_letters(task.shown["question"]) for task in tasks}
+    return all(
+        _letters(row["question"]) in questions and row["label"] == text_of(LABELS.get(row["outcome"])) for row in rows
+    )
+
+
+def _letters(text: str) -> str:
+    """Return what every format keeps of a text."""
+    return "".join(filter(str.isalnum, text))
 
 
 def import_answers(
@@ -82,41 +106,30 @@ def import_answers(
     *,
     task_column: str | None = None,
     rater_column: str | None = None,
+    answer_column: str | None = None,
     **layout: str | None,
 ) -> dict[str, int]:
-    """Add a table's answers, all or none, and count them as `new`, `repeated`, `conflicting`, `blank` or `rejected`.
+    """Add the answers in the file `table` to the survey in the file `survey`, all or none.
 
-    Importing the same table again adds nothing.
+    `task_column`, `rater_column` and `answer_column` name columns that are not obvious, and `layout` takes `format`,
+    `encoding` and `sheet`. Rows are counted as `new`, `repeated`, `conflicting`, `blank`, `rejected`, `reinstated`
+    (approved after a rejection) or `removed` (by a removed rater). Of the rejected, `withdrawn` had counted until now.
+    Importing the same table again changes nothing.
     """
-    with open_survey(survey) as opened:
-        asked = [question.name for question in opened.form.questions]
-        # Mechanical Turk prefixes what it was given and what it was told.
-        columns = [
-            Column("task", ("task", "task id", "input task"), task_column),
-            Column("rater", RATER_NAMES, rater_column),
-            Column("status", ("assignment status",), required=False),
-            *(Column(name, (name, f"answer {name}"), required=False) for name in asked),
-        ]
-        rows = [[cell.strip() for cell in cells] for cells in read_cells(table, columns, Layout(**layout))]
-        if missing := [name for at, name in enumerate(asked, 3) if not any(cells[at] for cells in rows)]:
-            raise RimshotError(f"{table} has no answers in a column named {missing[0]}. Give its column that name.")
-        return _record(opened, table, asked, rows)
+    number = 0
 
-
-def _record(survey: Survey, table: PathLike, asked: Sequence[str], rows: Sequence[list[str]]) -> dict[str, int]:
-    counts, number = Counter[str](), 0
-
-    def answers() -> Iterator[tuple[str, str, dict[str, str]]]:
+    def numbered(assignments: Sequence[Assignment]) -> Iterator[Assignment]:
         nonlocal number
-        for task, rater, status, *typed in rows:
+        for assignment in assignments:
             number += 1
-            if any(typed) and status.casefold() != "rejected":
-                yield task.lower(), rater, dict(zip(asked, typed, strict=True))
-            else:
-                counts["rejected" if any(typed) else "blank"] += 1
+            yield assignment
 
-    try:
-        counts.update(survey.record(answers()))
-    except RimshotError as error:
-        raise RimshotError(f"{table}, row {number}: {error} Nothing was imported.") from None
+    with open_survey(survey) as opened:
+        assignments = read_assignments(table, opened.form, Layout(**layout), task_column, rater_column, answer_column)
+        try:
+            counts = Counter[str](opened.record_imported(numbered(assignments)))
+        except RimshotError as error:
+            raise RimshotError(f"{table}, row {number}: {error} Nothing was imported.") from None
+    if "withdrawn" in counts:
+        counts["rejected"] += counts["withdrawn"]
     return {"new": 0} | counts

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rimshot.errors import RimshotError
+from rimshot.tables.booleans import yes_or_no
 
 Kind = Literal["label", "rate", "compare"]
 Choices = dict[str, str]
 
 _SCALE = {str(point): str(point) for point in range(1, 6)}
-_SPELLINGS = {"human": "person", "computer": "machine", "a": "left", "b": "right"}
-_YES_OR_NO = dict.fromkeys(("1", "yes", "true", "humorous"), "joke") | dict.fromkeys(("0", "no", "false"), "serious")
+_SPELLINGS = {"human": "person", "computer": "machine", "a": "left", "b": "right", "first": "left", "second": "right"}
+# A point of a scale, as a spreadsheet or a platform's list of categories gives it: `4.0`, or `4 - Good`.
+_POINT = re.compile(r"(\d)(?:[.,]0+|\s*[-–:.)(=]\s*[^\W\d]\D*)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,17 +26,31 @@ class Question:
     options: Mapping[str, str]
     ends: tuple[str, str] | None = None
 
-    def choice(self, typed: str) -> str:
+    def option_named(self, typed: str) -> str | None:
         """Return the option that an answer names, as a form or a spreadsheet spells it.
 
-        >>> FORMS["rate"].questions[0].choice(" 4.0"), FORMS["label"].questions[0].choice("TRUE")
-        ('4', 'joke')
+        >>> [FORMS["rate"].questions[0].option_named(typed) for typed in (" 4.0", "4 - Good", "4.5")]
+        ['4', '4', None]
+        >>> [FORMS["label"].questions[0].option_named(typed) for typed in ("TRUE", "A joke", "Not funny")]
+        ['joke', 'joke', 'serious']
         """
-        word = re.sub(r"[.,]0+$", "", typed.strip().casefold())
-        for option in (word, _SPELLINGS.get(word), _YES_OR_NO.get(word)):
-            if option is not None and option in self.options:
+        word = typed.strip().casefold()
+        if word in self.options:
+            return word
+        point = _POINT.fullmatch(word)
+        for option, label in self.options.items():
+            if word == label.casefold() or _SPELLINGS.get(word) == option or (point and point[1] == option):
                 return option
-        raise RimshotError(f"{self.name} is {typed[:40]!r}. Use one of: {', '.join(self.options)}.")
+        is_joke = yes_or_no(word)
+        if "joke" not in self.options or is_joke is None:
+            return None
+        return "joke" if is_joke else "serious"
+
+    def choice(self, typed: str) -> str:
+        option = self.option_named(typed)
+        if option is None:
+            raise RimshotError(f"{self.name} is {typed[:40]!r}. Use one of: {', '.join(self.options)}.")
+        return option
 
 
 @dataclass(frozen=True, slots=True)

@@ -46,7 +46,9 @@ def contrast(
         freedom = len(without) - 1
         return float(((without - value) ** 2).sum() * freedom / len(without)), freedom
 
-    by_item, by_rater, by_both = jackknife(items), jackknife(raters), jackknife(raters * (items.max() + 1) + items)
+    by_item = jackknife(items)
+    by_rater = jackknife(raters)
+    by_both = jackknife(raters * (items.max() + 1) + items)
     if by_item is None or by_both is None:
         return Contrast(value)
     variance, freedom = by_item
@@ -54,7 +56,8 @@ def contrast(
         variance = max(by_rater[0] + by_item[0] - by_both[0], by_rater[0], by_item[0])
         freedom = min(by_rater[1], by_item[1])
     error = max(variance**0.5, _LEAST_ERROR_IN_ANSWERS / min(chosen.sum() for _, chosen in groups))
-    margin, p = float(stats.t.isf(0.025, freedom) * error), float(2 * stats.t.sf(abs(value) / error, freedom))
+    margin = float(stats.t.isf(0.025, freedom) * error)
+    p = float(2 * stats.t.sf(abs(value) / error, freedom))
     return Contrast(value, value - margin, value + margin, p)
 
 
@@ -65,7 +68,9 @@ def holm(p_values: Sequence[float | None]) -> list[float | None]:
     [0.06, None, 0.03, 0.06]
     """
     ranked = sorted((p, at) for at, p in enumerate(p_values) if p is not None)
-    adjusted, floor = list(p_values), 0.0
+    adjusted = list(p_values)
+    floor = 0.0
     for rank, (p, at) in enumerate(ranked):
-        adjusted[at] = floor = min(1.0, max(floor, p * (len(ranked) - rank)))
+        floor = min(1.0, max(floor, p * (len(ranked) - rank)))
+        adjusted[at] = floor
     return adjusted

@@ -10,7 +10,7 @@ import numpy as np
 
 from rimshot.stats import Estimate, bootstrap
 from rimshot.surveys.agreement import FIRST_RATERS, fleiss_kappa, is_agreed, votes_wanted
-from rimshot.surveys.store import Answer, Task
+from rimshot.surveys.records import Answer, Task
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,8 +21,12 @@ class Voted:
     votes: tuple[str, ...]
 
     @property
+    def jokes(self) -> int:
+        return self.votes.count("joke")
+
+    @property
     def counts(self) -> tuple[int, int]:
-        return self.votes.count("joke"), self.votes.count("serious")
+        return self.jokes, self.votes.count("serious")
 
     @property
     def outcome(self) -> str:
@@ -86,7 +90,9 @@ def paired(questions: Sequence[Voted], *, biased: bool, seed: int) -> list[Voted
 
 
 def _product(question: Voted) -> str:
-    return " ".join(question.task.shown["title"].casefold().split())
+    """Return the title, or the picture where that alone shows the product."""
+    shown = question.task.shown
+    return " ".join(shown["title"].casefold().split()) or shown["picture"]
 
 
 def _within_products(jokes: list[Voted], serious: list[Voted]) -> list[tuple[Voted, Voted]]:
@@ -97,11 +103,14 @@ def _within_products(jokes: list[Voted], serious: list[Voted]) -> list[tuple[Vot
 
 
 def _across_products(jokes: list[Voted], serious: list[Voted]) -> list[tuple[Voted, Voted]]:
-    unused, pairs = deque(serious), []
+    unused = deque(serious)
+    pairs = []
     # Once a product has found no partner, all that remain are its own.
     exhausted = None
     for joke in jokes:
-        for _ in range(len(unused) * (_product(joke) != exhausted)):
+        if _product(joke) == exhausted:
+            continue
+        for _ in range(len(unused)):
             if not _product(joke) or _product(unused[0]) != _product(joke):
                 pairs.append((joke, unused.popleft()))
                 break

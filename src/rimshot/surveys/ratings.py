@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -10,16 +11,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rimshot.errors import RimshotError
+from rimshot.surveys.crowd import RATER
 from rimshot.surveys.forms import FORMS
 from rimshot.surveys.inference import Contrast, contrast, holm
-from rimshot.surveys.store import Answer
+from rimshot.surveys.records import Answer
 from rimshot.tables.read import Layout, read_cells
 from rimshot.tables.table import Column, text_column
 
 SIGNIFICANT_BELOW = 0.05
 MOST_SYSTEMS = 30
-RATER_NAMES = ("rater", "rater id", "worker", "worker id", "annotator", "annotator id", "participant id")
 SCALES = {"fluency": (1, 5), "humor": (1, 5), "person": (0, 1)}
+RATING_COLUMNS = (
+    Column("system", ("system", "model", "condition")),
+    Column("item", ("item", "item id", "row"), required=False),
+    replace(text_column(), required=False),
+    replace(RATER, required=False),
+    Column("fluency", ("fluency",), required=False),
+    Column("humor", ("humor", "humour", "funniness"), required=False),
+    Column("author", ("author",), required=False),
+)
 
 _PAPER_ORDER = ("original", "edited", "translated", "random")
 
@@ -67,7 +77,8 @@ class Comparison:
     def winner(self) -> str | None:
         if self.p is None or self.p >= SIGNIFICANT_BELOW:
             return None
-        return self.first if self.value > 0.5 * (self.measure == "funnier") else self.second
+        even = 0.5 if self.measure == "funnier" else 0.0
+        return self.first if self.value > even else self.second
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,10 +112,12 @@ def _adjusted(family: Sequence[Comparison]) -> list[Comparison]:
 
 
 def rating_results(ratings: Sequence[Rating], answers: int) -> RatingResults:
-    means, comparisons = [], []
+    means = []
+    comparisons = []
     for measure, (least, most) in SCALES.items():
         given = [rating for rating in ratings if rating.measure == measure]
-        values, names = np.array([rating.value for rating in given]), np.array([rating.system for rating in given])
+        values = np.array([rating.value for rating in given])
+        names = np.array([rating.system for rating in given])
         clusters = _numbered(rating.rater for rating in given), _numbered(rating.item for rating in given)
         members = {system: (names == system).astype(int) for system in _ordered(names.tolist())}
         for system, signs in members.items():
@@ -113,13 +126,13 @@ def rating_results(ratings: Sequence[Rating], answers: int) -> RatingResults:
         family = []
         for first, second in combinations(members, 2):
             signs = members[first] - members[second]
-            found, count = contrast(values, signs, *clusters), int(np.count_nonzero(signs))
-            family.append(
-                Comparison(measure, first, second, *_within(found, least - most, most - least), count, found.p)
-            )
+            found = contrast(values, signs, *clusters)
+            difference = _within(found, least - most, most - least)
+            family.append(Comparison(measure, first, second, *difference, int(np.count_nonzero(signs)), found.p))
         comparisons += _adjusted(family)
-    raters, items = {rating.rater for rating in ratings}, {rating.item for rating in ratings}
-    return RatingResults(answers, None if raters == {""} else len(raters), len(items), (*means,), (*comparisons,))
+    raters = {rating.rater for rating in ratings}
+    items = {rating.item for rating in ratings}
+    return RatingResults(answers, None if raters == {""} else len(raters), len(items), tuple(means), tuple(comparisons))
 
 
 def ratings_of(answers: Iterable[Answer]) -> list[Rating]:
@@ -134,33 +147,43 @@ def ratings_of(answers: Iterable[Answer]) -> list[Rating]:
     ]
 
 
+def _winner(answer: Answer) -> str:
+    left, right = answer.task.systems
+    return left if answer.choices["funnier"] == "left" else right
+
+
 def choice_results(answers: Sequence[Answer]) -> RatingResults:
     family = []
     for first, second in combinations(_ordered(name for answer in answers for name in answer.task.systems), 2):
-        if given := [answer for answer in answers if {*answer.task.systems} == {first, second}]:
-            won = np.array([a.task.systems[a.choices["funnier"] == "right"] == first for a in given])
-            clusters = _numbered(answer.rater for answer in given), _numbered(answer.task.row for answer in given)
-            found = contrast(won - 0.5, np.ones(len(given), int), *clusters)
-            family.append(Comparison("funnier", first, second, *_within(found, 0, 1, 0.5), len(given), found.p))
-    raters, items = {answer.rater for answer in answers}, {answer.task.row for answer in answers}
-    return RatingResults(len(answers), len(raters), len(items), (), (*_adjusted(family),))
+        given = [answer for answer in answers if set(answer.task.systems) == {first, second}]
+        if not given:
+            continue
+        # A worker who was given both orders of a pair has one vote, which is split if the two answers differ.
+        votes = defaultdict(list)
+        for answer in given:
+            votes[answer.rater, answer.task.row, answer.task.unit].append(_winner(answer))
+        won = np.array([winners.count(first) / len(winners) for winners in votes.values()])
+        clusters = _numbered(rater for rater, _, _ in votes), _numbered(row for _, row, _ in votes)
+        found = contrast(won - 0.5, np.ones(len(votes), int), *clusters)
+        family.append(Comparison("funnier", first, second, *_within(found, 0, 1, 0.5), len(given), found.p))
+    raters = {answer.rater for answer in answers}
+    items = {answer.task.row for answer in answers}
+    return RatingResults(len(answers), len(raters), len(items), (), tuple(_adjusted(family)))
 
 
 def analyse_ratings(
     table: str | os.PathLike[str], *, rater_column: str | None = None, **layout: str | None
 ) -> RatingResults:
-    """Analyse ratings that were gathered elsewhere: a row for each answer, or for each text's mean."""
+    """Analyse ratings that were gathered elsewhere.
+
+    The file `table` has a row for each answer, or for each text's mean. `rater_column` names a column that is not
+    obvious, and `layout` takes `format`, `encoding`, `sheet` and `text_column`.
+    """
     given = Layout(**layout)
-    columns = [
-        Column("system", ("system", "model", "condition")),
-        Column("item", ("item", "item id", "row"), required=False),
-        replace(text_column(given.text_column), required=False),
-        Column("rater", RATER_NAMES, rater_column, required=False),
-        Column("fluency", ("fluency",), required=False),
-        Column("humor", ("humor", "humour", "funniness"), required=False),
-        Column("author", ("author",), required=False),
-    ]
-    rows, ratings = [[cell.strip() for cell in cells] for cells in read_cells(table, columns, given)], []
+    chosen = {"text": given.text_column, "rater": rater_column}
+    columns = [replace(column, chosen=chosen.get(column.role)) for column in RATING_COLUMNS]
+    rows = [[cell.strip() for cell in cells] for cells in read_cells(table, columns, given)]
+    ratings = []
     for number, (system, item, text, rater, *cells) in enumerate(rows, 1):
         try:
             if any(cells) and not (system and (item or text)):
@@ -174,7 +197,8 @@ def analyse_ratings(
             raise RimshotError(f"{table}, row {number}: {error}") from None
     if not 0 < len({rating.system for rating in ratings}) <= MOST_SYSTEMS:
         raise RimshotError(f"{table} must rate 1 to {MOST_SYSTEMS} systems, in a fluency, humor or author column.")
-    return rating_results(ratings, sum(any(cells[4:]) for cells in rows))
+    answered = [cells for cells in rows if any(cells[-len(SCALES) :])]
+    return rating_results(ratings, len(answered))
 
 
 def _value(measure: str, cell: str) -> float:

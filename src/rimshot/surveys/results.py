@@ -1,6 +1,7 @@
 """A survey's results, as figures and as a page."""
 
 import os
+import re
 from itertools import groupby
 from pathlib import Path
 
@@ -22,7 +23,8 @@ FEW_RATERS = 6
 
 
 def survey_results(survey: str | os.PathLike[str]) -> LabelResults | RatingResults:
-    with open_survey(survey) as opened:
+    """Return what the answers that count show so far, for the survey in the file `survey`."""
+    with open_survey(survey, read_only=True) as opened:
         tasks, answers = opened.contents()
     if not answers:
         raise RimshotError(f"{survey} has no answers yet. Gather some with `rimshot survey serve` or `survey import`.")
@@ -57,5 +59,14 @@ def write_report(results: LabelResults | RatingResults, path: Path, source: Path
             means={measure: [*group] for measure, group in groupby(results.means, lambda mean: mean.measure)},
             tests={measure: [*group] for measure, group in groupby(results.comparisons, lambda test: test.measure)},
         )
+    content = page.encode(errors="replace")
+    if path.exists() and path.stat().st_size and _title(path.read_bytes()) != _title(content):
+        raise RimshotError(f"{path} is not an earlier report on {source.name}. Choose another name, or delete it.")
     with staged(path) as draft:
-        draft.write_bytes(page.encode(errors="replace"))
+        draft.write_bytes(content)
+
+
+def _title(page: bytes) -> bytes | None:
+    """A report's title names Rimshot and the file that it is about."""
+    found = re.search(rb"<title>(.*?)</title>", page)
+    return found[1] if found else None

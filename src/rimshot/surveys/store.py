@@ -1,4 +1,4 @@
-"""A survey is one SQLite file. An answer is on the disk before it is acknowledged, and a key keeps it single."""
+"""A survey is one SQLite file. An answer is on the disk before it is acknowledged."""
 
 import json
 import os
@@ -8,101 +8,77 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import Literal
 
 from rimshot.errors import RimshotError
-from rimshot.surveys.agreement import votes_wanted
-from rimshot.surveys.forms import FORMS, Choices, Kind
+from rimshot.surveys import schema
+from rimshot.surveys.forms import FORMS, Kind
+from rimshot.surveys.ledger import Ledger, Outcome
+from rimshot.surveys.records import Answer, Assignment, OtherColumns, Progress, Rater, Task
 from rimshot.system import staged
 
-FORMAT_VERSION = 1
 HOLD_SECONDS = 300
-LONGEST_RATER = 100
 
-Outcome = Literal["new", "repeated", "conflicting"]
-
-_APPLICATION_ID = int.from_bytes(b"Rims")
-# The journal stays SQLite's default. With a write-ahead log, a copy of the one file could lack answers.
-_SCHEMA = f"""
-PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-CREATE TABLE survey (kind TEXT NOT NULL, key TEXT NOT NULL);
-CREATE TABLE pictures (name TEXT PRIMARY KEY, type TEXT NOT NULL, content BLOB NOT NULL);
-CREATE TABLE tasks (
-    position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, row INTEGER NOT NULL, unit INTEGER NOT NULL,
-    shown TEXT NOT NULL, systems TEXT NOT NULL, wanted INTEGER NOT NULL
-);
-CREATE INDEX open_tasks ON tasks (position, unit, wanted) WHERE wanted > 0;
-CREATE TABLE answers (
-    number INTEGER PRIMARY KEY, rater TEXT NOT NULL, unit INTEGER NOT NULL, position INTEGER NOT NULL,
-    choices TEXT NOT NULL, time TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')), UNIQUE (rater, unit)
-);
-CREATE INDEX answers_by_task ON answers (position);
-"""
-_SESSION = """
-PRAGMA synchronous = EXTRA;
+_HOLDS = """
 PRAGMA temp_store = MEMORY;
 CREATE TEMP TABLE holds (rater TEXT PRIMARY KEY, position INTEGER NOT NULL, until REAL NOT NULL);
 CREATE INDEX holds_by_task ON holds (position);
 """
-_TASKS = "SELECT row, unit, shown, systems, wanted, id FROM tasks"
-_UNSEEN = "wanted > 0 AND NOT EXISTS (SELECT 1 FROM answers WHERE rater = :rater AND answers.unit = tasks.unit)"
+_TASKS = "SELECT row, unit, shown, systems, wanted, id, sources FROM tasks"
+_NEW_TO_RATER = """:rater NOT IN removed
+AND NOT EXISTS (SELECT 1 FROM answers WHERE rater = :rater AND answers.unit = tasks.unit)"""
+_HELD = f"SELECT position FROM holds JOIN tasks USING (position) WHERE holds.rater = :rater AND {_NEW_TO_RATER}"
 _FREE = f"""
-SELECT position FROM tasks WHERE position >= :start AND {_UNSEEN}
+SELECT position FROM tasks WHERE position >= :start AND wanted > 0 AND {_NEW_TO_RATER}
 AND wanted > (SELECT count(*) FROM holds WHERE holds.position = tasks.position) ORDER BY position LIMIT 1
 """
+_LAST_ANSWER = "FROM answers JOIN tasks USING (position) WHERE rater = ? AND can_take_back"
 
 
-@dataclass(frozen=True, slots=True)
-class Task:
-    """What is `shown` of the input's `row`, and how many more answers are `wanted`.
-
-    A rater answers one task of a `unit`: the two orders of a pair share theirs. `systems` wrote what is shown, and is
-    never sent to a rater. The `id` is random, and opens with a letter so that no spreadsheet takes it for a number.
-    """
-
-    row: int
-    unit: int
-    shown: dict[str, str]
-    systems: tuple[str, ...]
-    wanted: int
-    id: str = field(default_factory=lambda: f"t{secrets.token_hex(8)}")
+def check_is_new(path: Path) -> None:
+    if path.exists():
+        raise RimshotError(f"{path} already exists, and may hold answers. Choose another name.")
+    if not path.parent.is_dir():
+        raise RimshotError(f"{path} is in a folder that does not exist. Choose another name.")
 
 
-@dataclass(frozen=True, slots=True)
-class Answer:
-    task: Task
-    rater: str
-    choices: Choices
-    time: str
-
-
-@dataclass(frozen=True, slots=True)
-class Progress:
-    """`answers_wanted` is the fewest that could finish the survey."""
-
-    kind: Kind
-    tasks: int
-    finished: int
-    answers: int
-    answers_wanted: int
-    raters: int
-
-
-def write_survey(path: Path, kind: Kind, tasks: Sequence[Task], pictures: Iterable[tuple[str, str, bytes]]) -> None:
+def write_survey(
+    path: Path,
+    kind: Kind,
+    raters: int,
+    tasks: Sequence[Task],
+    others: OtherColumns,
+    pictures: Iterable[tuple[str, str, bytes]],
+) -> None:
     """Write tasks, in the order given, and the (name, media type, content) of each picture."""
-    rows = (
-        (position, task.id, task.row, task.unit, json.dumps(task.shown), json.dumps(task.systems), task.wanted)
+    task_rows = (
+        (
+            position,
+            task.id,
+            task.row,
+            task.unit,
+            json.dumps(task.shown),
+            json.dumps(task.systems),
+            task.wanted,
+            task.wanted,
+            json.dumps(task.sources),
+        )
         for position, task in enumerate(tasks)
     )
-    with staged(path) as draft, _explained(path), closing(sqlite3.connect(draft)) as database, database:
-        database.executescript(_SCHEMA)
-        database.execute("INSERT INTO survey VALUES (?, ?)", (kind, secrets.token_hex(16)))
-        database.executemany("INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
-        database.executemany("INSERT INTO pictures VALUES (?, ?, ?)", pictures)
+    sources = {row for task in tasks for row in task.sources}
+    other_rows = ((row, json.dumps(others.cells[row], default=str)) for row in sorted(sources))
+    with staged(path) as draft:
+        with _explained(path), closing(sqlite3.connect(draft)) as database, database:
+            database.executescript(schema.DURABLE)
+            schema.create_tables(database)
+            settings = (kind, secrets.token_hex(16), raters, json.dumps(others.names))
+            database.execute("INSERT INTO survey VALUES (?, ?, ?, ?)", settings)
+            database.executemany("INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", task_rows)
+            database.executemany("INSERT INTO other_cells VALUES (?, ?)", other_rows)
+            database.executemany("INSERT INTO pictures VALUES (?, ?, ?)", pictures)
+        # Writing versions can take minutes, in which the name may have been taken.
+        check_is_new(path)
 
 
 @contextmanager
@@ -115,13 +91,26 @@ def _explained(path: Path) -> Iterator[None]:
         raise RimshotError(f"{path} is not a whole survey ({error}). `rimshot survey create` makes one.") from None
 
 
+def _connect(file: Path | str) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(file, timeout=30, isolation_level=None, check_same_thread=False))
+
+
 @contextmanager
-def open_survey(file: str | os.PathLike[str]) -> Iterator["Survey"]:
+def open_survey(file: str | os.PathLike[str], *, read_only: bool = False) -> Iterator["Survey"]:
+    """Open a survey. One of an older format is upgraded, or if `read_only`, a temporary copy of it is."""
     path = Path(file)
     if not path.is_file():
         raise RimshotError(f"{path} does not exist. `rimshot survey create` makes a survey.")
-    with closing(sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)) as database:
+    with ExitStack() as stack:
         with _explained(path):
+            database = stack.enter_context(_connect(path))
+            database.executescript(schema.DURABLE)
+            if schema.format_of(path, database) < schema.FORMAT_VERSION:
+                if read_only:
+                    copy = stack.enter_context(_connect(""))
+                    database.backup(copy)
+                    database = copy
+                schema.upgrade(database)
             survey = Survey(path, database)
         yield survey
 
@@ -130,18 +119,17 @@ class Survey:
     """An open survey. Threads may share it, and other processes may open the same file."""
 
     def __init__(self, path: Path, database: sqlite3.Connection) -> None:
-        [(application, version)] = database.execute("SELECT * FROM pragma_application_id, pragma_user_version")
-        if application != _APPLICATION_ID:
-            raise RimshotError(f"{path} is not a survey. `rimshot survey create` makes one.")
-        if version > FORMAT_VERSION:
-            raise RimshotError(
-                f"{path} has format {version} and this Rimshot reads up to {FORMAT_VERSION}. Upgrade Rimshot."
-            )
-        database.executescript(_SESSION)
-        [(kind, key, self._size)] = database.execute("SELECT kind, key, (SELECT count(*) FROM tasks) FROM survey")
+        database.executescript(_HOLDS)
+        [(kind, key, raters)] = database.execute("SELECT kind, key, raters FROM survey")
+        [(size,)] = database.execute("SELECT count(*) FROM tasks")
+        self.path = path
         self.kind: Kind = kind
         self.key: str = key
-        self.path, self.form, self._database, self._lock = path, FORMS[kind], database, threading.Lock()
+        self.form = FORMS[kind]
+        self._size: int = size
+        self._database = database
+        self._ledger = Ledger(database, kind, raters)
+        self._lock = threading.Lock()
 
     @contextmanager
     def _transaction(self, mode: str = "DEFERRED") -> Iterator[sqlite3.Connection]:
@@ -149,52 +137,89 @@ class Survey:
             database.execute(f"BEGIN {mode}")
             yield database
 
+    def _hold(self, rater: str, position: int) -> None:
+        self._database.execute("REPLACE INTO holds VALUES (?, ?, ?)", (rater, position, time.time() + HOLD_SECONDS))
+
     def next_task(self, rater: str) -> Task | None:
         """Hold a task for a rater, so that others are not asked for the same answer. Asking again gives the same."""
         # Labels are finished in turn, so that half a survey is of use. Headlines come to each rater in a new order.
-        starts = (0,) if self.kind == "label" else (random.randrange(self._size), 0)
+        start = 0 if self.kind == "label" else random.randrange(self._size)
         with self._transaction() as database:
             database.execute("DELETE FROM holds WHERE until < ?", (time.time(),))
-            held = f"SELECT position FROM holds JOIN tasks USING (position) WHERE holds.rater = :rater AND {_UNSEEN}"
-            for query, start in [(held, 0), *((_FREE, start) for start in starts)]:
-                if found := database.execute(query, {"rater": rater, "start": start}).fetchone():
-                    database.execute("REPLACE INTO holds VALUES (?, ?, ?)", (rater, *found, time.time() + HOLD_SECONDS))
-                    return _task(*database.execute(f"{_TASKS} WHERE position = ?", found).fetchone())
-        return None
+            found = (
+                database.execute(_HELD, {"rater": rater}).fetchone()
+                or database.execute(_FREE, {"rater": rater, "start": start}).fetchone()
+                or database.execute(_FREE, {"rater": rater, "start": 0}).fetchone()
+            )
+            if found is None:
+                return None
+            self._hold(rater, found[0])
+            return _task(*database.execute(f"{_TASKS} WHERE position = ?", found).fetchone())
 
     def standing(self, rater: str) -> tuple[int, bool]:
         """Return how many tasks a rater has answered, and whether an unfinished one is new to them."""
-        query = f"SELECT count(*), EXISTS (SELECT 1 FROM tasks WHERE {_UNSEEN}) FROM answers WHERE rater = :rater"
+        query = f"""SELECT count(*), EXISTS (SELECT 1 FROM tasks WHERE wanted > 0 AND {_NEW_TO_RATER})
+            FROM answers WHERE rater = :rater"""
         with self._transaction() as database:
             [(answered, has_more)] = database.execute(query, {"rater": rater})
         return answered, bool(has_more)
 
     def record(self, answers: Iterable[tuple[str, str, Mapping[str, str]]]) -> list[Outcome]:
-        """Store each (task id, rater, answer to each question), all or none. A rater's first answer stands."""
+        """Store each (task id, rater, answer to each question) from the raters' page, all or none."""
+        outcomes = []
         with self._transaction("IMMEDIATE") as database:
-            return [self._record(database, *answer) for answer in answers]
+            for task, rater, typed in answers:
+                [outcome] = self._ledger.enter([Assignment(task, rater, self.form.choices(typed))])
+                outcomes.append(outcome)
+                if outcome == "new":
+                    database.execute("UPDATE answers SET can_take_back = 0 WHERE rater = ? AND can_take_back", (rater,))
+                    database.execute("UPDATE answers SET can_take_back = 1 WHERE number = last_insert_rowid()")
+                    held = "DELETE FROM holds WHERE rater = ? AND position = (SELECT position FROM tasks WHERE id = ?)"
+                    database.execute(held, (rater, task))
+        return outcomes
 
-    def _record(self, database: sqlite3.Connection, task: str, rater: str, typed: Mapping[str, str]) -> Outcome:
-        if not 0 < len(rater) <= LONGEST_RATER or not rater.isprintable():
-            raise RimshotError(f"the rater is {rater[:40]!r}. Name each in 1 to {LONGEST_RATER} characters.")
-        found = database.execute("SELECT position, unit, wanted FROM tasks WHERE id = ?", (task,)).fetchone()
-        if found is None:
-            raise RimshotError(f"this survey has no task {task[:40]!r}. Check that the answers are for this one.")
-        (position, unit, wanted), choices = found, json.dumps(self.form.choices(typed))
-        query = "SELECT position, choices FROM answers WHERE rater = ? AND unit = ?"
-        if earlier := database.execute(query, (rater, unit)).fetchone():
-            return "repeated" if earlier == (position, choices) else "conflicting"
-        insert = "INSERT INTO answers (rater, unit, position, choices) VALUES (?, ?, ?, ?)"
-        database.execute(insert, (rater, unit, position, choices))
-        if self.kind == "label":
-            given = database.execute("SELECT choices FROM answers WHERE position = ?", (position,))
-            votes = [json.loads(text)["label"] for (text,) in given]
-            wanted = votes_wanted(votes.count("joke"), votes.count("serious"))
-        else:
-            wanted = max(wanted - 1, 0)
-        database.execute("UPDATE tasks SET wanted = ? WHERE position = ?", (wanted, position))
-        database.execute("DELETE FROM holds WHERE rater = ? AND position = ?", (rater, position))
-        return "new"
+    def record_imported(self, assignments: Iterable[Assignment]) -> list[Outcome]:
+        """Store a crowd platform's assignments and their reviews, all or none."""
+        with self._transaction("IMMEDIATE"):
+            return self._ledger.enter(assignments)
+
+    def task_to_take_back(self, rater: str) -> str | None:
+        """Return the id of the task that a rater last answered on the page, unless they have just taken one back."""
+        with self._transaction() as database:
+            found = database.execute(f"SELECT id {_LAST_ANSWER}", (rater,)).fetchone()
+        return found[0] if found else None
+
+    def take_back(self, rater: str, task: str) -> None:
+        """Delete a rater's last answer if it is to this task, and hold the task for them again."""
+        query = f"SELECT number, position, tasks.unit {_LAST_ANSWER} AND id = ?"
+        with self._transaction("IMMEDIATE") as database:
+            found = database.execute(query, (rater, task)).fetchone()
+            if found is None or rater in self._ledger.removed():
+                return
+            number, position, unit = found
+            database.execute("DELETE FROM answers WHERE number = ?", (number,))
+            self._ledger.recount(unit)
+            self._hold(rater, position)
+
+    def raters(self) -> list[Rater]:
+        """Return everyone who has answered, in the order that they came."""
+        query = """SELECT rater, count(*), sum(review = 'rejected'), rater IN removed
+            FROM answers GROUP BY rater ORDER BY min(number)"""
+        with self._transaction() as database:
+            rows = database.execute(query).fetchall()
+        return [Rater(name, answers, rejected, bool(removed)) for name, answers, rejected, removed in rows]
+
+    def set_removed(self, raters: Iterable[str], is_removed: bool) -> None:
+        """Stop counting these raters' answers, or count them again."""
+        change = "INSERT OR IGNORE INTO removed VALUES (?)" if is_removed else "DELETE FROM removed WHERE rater = ?"
+        units: set[int] = set()
+        with self._transaction("IMMEDIATE") as database:
+            for rater in raters:
+                database.execute(change, (rater,))
+                database.execute("DELETE FROM holds WHERE rater = ?", (rater,))
+                units.update(unit for (unit,) in database.execute("SELECT unit FROM answers WHERE rater = ?", (rater,)))
+            for unit in units:
+                self._ledger.recount(unit)
 
     def picture(self, task: str) -> tuple[bytes, str] | None:
         """Return the content and media type of a task's stored picture."""
@@ -204,24 +229,31 @@ class Survey:
         return found
 
     def contents(self) -> tuple[list[Task], list[Answer]]:
-        """Return the tasks in their shuffled order, and the answers in the order that they came."""
+        """Return the tasks in their shuffled order, and the answers that count in the order that they came."""
         with self._transaction() as database:
             rows = database.execute(f"{_TASKS} ORDER BY position").fetchall()
-            given = database.execute("SELECT position, rater, choices, time FROM answers ORDER BY number").fetchall()
+            given = database.execute("SELECT position, rater, choices, time FROM counted ORDER BY number").fetchall()
         tasks = [_task(*row) for row in rows]
         return tasks, [Answer(tasks[at], rater, json.loads(choices), when) for at, rater, choices, when in given]
+
+    def other_columns(self) -> OtherColumns:
+        with self._transaction() as database:
+            [(names,)] = database.execute("SELECT other_columns FROM survey")
+            rows = database.execute("SELECT row, cells FROM other_cells").fetchall()
+        return OtherColumns(json.loads(names), {row: json.loads(cells) for row, cells in rows})
 
     def progress(self) -> Progress:
         with self._transaction() as database:
             [(finished, wanted)] = database.execute("SELECT sum(wanted = 0), sum(wanted) FROM tasks")
-            [(answers, raters)] = database.execute("SELECT count(*), count(DISTINCT rater) FROM answers")
+            [(answers, raters)] = database.execute("SELECT count(*), count(DISTINCT rater) FROM counted")
         return Progress(self.kind, self._size, finished, answers, wanted, raters)
 
 
-def _task(row: int, unit: int, shown: str, systems: str, wanted: int, id: str) -> Task:
-    return Task(row, unit, json.loads(shown), tuple(json.loads(systems)), wanted, id)
+def _task(row: int, unit: int, shown: str, systems: str, wanted: int, id: str, sources: str) -> Task:
+    return Task(row, unit, json.loads(shown), tuple(json.loads(systems)), wanted, id, tuple(json.loads(sources)))
 
 
 def survey_progress(survey: str | os.PathLike[str]) -> Progress:
-    with open_survey(survey) as opened:
+    """Return how far the survey in the file `survey` has come, by the answers that count."""
+    with open_survey(survey, read_only=True) as opened:
         return opened.progress()

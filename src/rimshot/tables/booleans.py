@@ -7,6 +7,8 @@ _YES = re.compile(rf"true|t|yes|y|{_HUMOROUS}")
 _NO = re.compile(rf"false|f|no|n|serious|(?:non?|not|un)[ _-]?(?:a )?{_HUMOROUS}")
 
 SPELLINGS = "1 and 0, true and false, yes and no, or joke and serious"
+# The columns that say whether a text is a joke.
+LABEL_NAMES = ("label", "is_joke", "joke", "humor", "is_humor", "humorous")
 
 
 def yes_or_no(cell: str) -> bool | None:

@@ -1,12 +1,14 @@
 """The server that raters reach. It has no other routes, so no tunnel or proxy in front of it can expose more."""
 
 import os
+import re
 import secrets
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
-from typing import Annotated
+from dataclasses import dataclass, replace
+from urllib.parse import urlencode
 
-from fastapi import FastAPI, Query, Request, Response
+from fastapi import FastAPI, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
@@ -15,15 +17,17 @@ from starlette.types import Scope
 
 from rimshot.errors import RimshotError
 from rimshot.reports.page import render
+from rimshot.surveys.ledger import LONGEST_RATER
 from rimshot.surveys.pictures import is_address
-from rimshot.surveys.store import LONGEST_RATER, Survey, Task, open_survey
+from rimshot.surveys.records import Task
+from rimshot.surveys.store import Survey, open_survey
 from rimshot.web.access import is_loopback
 from rimshot.web.server import address_of, bare_app, listening, run
 
 ANSWER_BYTES = 4096
 
-Named = Annotated[str | None, Query(min_length=1, max_length=LONGEST_RATER)]
-
+_PROLIFIC_ID = "PROLIFIC_PID"
+_PROLIFIC_RETURN = "https://app.prolific.com/submissions/complete"
 _COOKIE = "rimshot_rater"
 _COOKIE_SECONDS = 365 * 86_400
 _POLICY = {
@@ -32,7 +36,32 @@ _POLICY = {
 }
 _NO_COOKIE = "This survey needs a cookie to tell raters apart. Allow cookies, and open the link again."
 _CONFLICT = "You had answered that one already, and your first answer stands."
+_TAKEN_BACK = "Your answer was taken back. Here is that one again."
 _NOT_SAVED = "That answer could not be saved. Wait a moment, then reload this page to send it again."
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """How much each rater is asked for, and the code that shows a platform they did it."""
+
+    tasks_per_rater: int | None = None
+    completion_code: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class _View:
+    """All that the page may show, which cannot reveal a system. `last_task` is the one that may be taken back."""
+
+    state: str
+    note: str = ""
+    answered: int = 0
+    most: int | None = None
+    task: str | None = None
+    shown: dict[str, str] | None = None
+    picture: str = ""
+    last_task: str | None = None
+    code: str | None = None
+    return_address: str | None = None
 
 
 def _admit(scope: Scope, headers: Headers) -> int:
@@ -41,24 +70,60 @@ def _admit(scope: Scope, headers: Headers) -> int:
     return ANSWER_BYTES
 
 
-def _page(survey: Survey, state: str, note: str = "", answered: int = 0, task: Task | None = None) -> HTMLResponse:
-    """The template is given only what may be shown, and so cannot reveal a system."""
-    shown = task.shown if task else {}
-    picture = shown.get("picture", "")
-    if task and picture and not is_address(picture):
-        picture = f"{survey.key}/pictures/{task.id}"
-    values = {"state": state, "note": note, "answered": answered, "task": task and task.id, "picture": picture}
-    page = render("survey_task.html", form=survey.form, shown=shown, **values)
-    return HTMLResponse(page.encode(errors="replace"), headers=_POLICY)
+def _page(survey: Survey, view: _View, status: int = 200) -> HTMLResponse:
+    page = render("survey_task.html", form=survey.form, view=view)
+    return HTMLResponse(page.encode(errors="replace"), status, _POLICY)
 
 
-def _failed(survey: Survey, note: str, status: int) -> Response:
-    page = _page(survey, "failed", note)
-    page.status_code = status
-    return page
+def _rater_of(request: Request) -> str:
+    """Return the name in the link, or else the cookie's. A placeholder left unfilled would make all raters one."""
+    for parameter in ("rater", _PROLIFIC_ID):
+        name = request.query_params.get(parameter, "").strip()
+        if len(name) > LONGEST_RATER:
+            raise HTTPException(422, f"A rater's name has at most {LONGEST_RATER} characters. Shorten it in the link.")
+        if name and not name.startswith(("{", "${")):
+            return name
+    return request.cookies.get(_COOKIE, "")[:LONGEST_RATER]
 
 
-def raters_app(surveys: Sequence[Survey]) -> FastAPI:
+def _picture_address(survey: Survey, task: Task) -> str:
+    picture = task.shown.get("picture", "")
+    return f"{survey.key}/pictures/{task.id}" if picture and not is_address(picture) else picture
+
+
+def _view_for(survey: Survey, terms: Terms, rater: str, request: Request) -> _View:
+    query = request.query_params
+    answered, has_more = survey.standing(rater)
+    has_done_enough = terms.tasks_per_rater is not None and answered >= terms.tasks_per_rater
+    task = None if has_done_enough else survey.next_task(rater)
+    view = _View(
+        state="done",
+        note=_CONFLICT if "kept" in query else "",
+        answered=answered,
+        most=terms.tasks_per_rater,
+        last_task=survey.task_to_take_back(rater),
+    )
+    if task is not None:
+        note = _TAKEN_BACK if query.get("again") == task.id else view.note
+        picture = _picture_address(survey, task)
+        return replace(view, state="asking", note=note, task=task.id, shown=task.shown, picture=picture)
+    # Someone who is paid by the study is not kept waiting for tasks that others hold.
+    if terms.completion_code and answered:
+        address = f"{_PROLIFIC_RETURN}?{urlencode({'cc': terms.completion_code})}"
+        return replace(view, code=terms.completion_code, return_address=address if _PROLIFIC_ID in query else None)
+    return replace(view, state="waiting") if has_more and not has_done_enough else view
+
+
+def _act(survey: Survey, rater: str, typed: dict[str, str]) -> dict[str, str]:
+    """Store an answer or take one back. Return what the next page's address must say of it."""
+    if "take_back" in typed:
+        survey.take_back(rater, typed["take_back"])
+        return {"again": typed["take_back"]}
+    [outcome] = survey.record([(typed.get("task", ""), rater, typed)])
+    return {"kept": "1"} if outcome == "conflicting" else {}
+
+
+def raters_app(surveys: Sequence[Survey], terms: Terms) -> FastAPI:
     """Addresses in its pages are relative, so that it works under whatever name and path a proxy gives it."""
     app = bare_app(_admit, openapi_url=None)
 
@@ -69,45 +134,60 @@ def raters_app(surveys: Sequence[Survey]) -> FastAPI:
         raise HTTPException(404, "There is no such survey. Check that the whole link was copied.")
 
     @app.get("/s/{key}")
-    def show(key: str, request: Request, rater: Named = None) -> Response:
-        survey, rater = find(key), rater or request.cookies.get(_COOKIE, "")[:LONGEST_RATER]
-        if not rater:
-            # No task is held yet: this may be only a chat program fetching a preview of the link.
-            page = _page(survey, "new", _NO_COOKIE * ("start" in request.query_params))
-            page.set_cookie(_COOKIE, f"r{secrets.token_hex(8)}", _COOKIE_SECONDS, httponly=True)
-            return page
-        task, (answered, has_more) = survey.next_task(rater), survey.standing(rater)
-        note = _CONFLICT * ("kept" in request.query_params)
-        return _page(survey, "waiting" if has_more else "done", note, answered, task)
+    def show(key: str, request: Request) -> Response:
+        survey = find(key)
+        rater = _rater_of(request)
+        if rater:
+            return _page(survey, _view_for(survey, terms, rater, request))
+        # No task is held yet: this may be only a chat program fetching a preview of the link.
+        page = _page(survey, _View("new", _NO_COOKIE if "start" in request.query_params else ""))
+        page.set_cookie(_COOKIE, f"r{secrets.token_hex(8)}", _COOKIE_SECONDS, httponly=True)
+        return page
 
     @app.post("/s/{key}")
-    async def answer(key: str, request: Request, rater: Named = None) -> Response:
-        survey, rater = find(key), rater or request.cookies.get(_COOKIE, "")[:LONGEST_RATER]
+    async def answer(key: str, request: Request) -> Response:
+        survey = find(key)
+        rater = _rater_of(request)
         if not rater:
-            return _failed(survey, _NO_COOKIE, 400)
+            return _page(survey, _View("failed", _NO_COOKIE), 400)
         async with request.form(max_files=0) as form:
             typed = {name: str(value) for name, value in form.items()}
         try:
-            [outcome] = await run_in_threadpool(survey.record, [(typed.get("task", ""), rater, typed)])
+            news = await run_in_threadpool(_act, survey, rater, typed)
         except RimshotError as error:
-            return _failed(survey, f"That answer was not saved: {error}", 422)
+            return _page(survey, _View("failed", f"That answer was not saved: {error}"), 422)
         except OSError:
-            return _failed(survey, _NOT_SAVED, 503)
-        url = request.url.remove_query_params("kept")
-        url = url.include_query_params(kept=1) if outcome == "conflicting" else url
+            return _page(survey, _View("failed", _NOT_SAVED), 503)
+        url = request.url.remove_query_params(["kept", "again"]).include_query_params(**news)
         return RedirectResponse(f"{key}?{url.query}", 303)
 
     @app.get("/s/{key}/pictures/{task}")
     def picture(key: str, task: str) -> Response:
-        if (found := find(key).picture(task)) is None:
+        found = find(key).picture(task)
+        if found is None:
             raise HTTPException(404, "There is no such picture.")
-        return Response(found[0], media_type=found[1])
+        content, media_type = found
+        return Response(content, media_type=media_type)
 
     return app
 
 
-def serve_surveys(surveys: Iterable[str | os.PathLike[str]], host: str = "127.0.0.1", port: int = 8001) -> None:
-    """Print each survey's link, and take answers until Ctrl-C."""
+def serve_surveys(
+    surveys: Iterable[str | os.PathLike[str]],
+    host: str = "127.0.0.1",
+    port: int = 8001,
+    *,
+    tasks_per_rater: int | None = None,
+    completion_code: str | None = None,
+) -> None:
+    """Print a link for each file of `surveys`, and take answers on `host` and `port` until Ctrl-C.
+
+    No rater is asked for more than `tasks_per_rater`. One who has finished is shown the `completion_code`.
+    """
+    if tasks_per_rater is not None and tasks_per_rater < 1:
+        raise RimshotError(f"Ask each rater for 1 task or more, not {tasks_per_rater}.")
+    if completion_code is not None and not re.fullmatch(r"[\w-]+", completion_code):
+        raise RimshotError("A completion code is letters and digits, such as C1A2B3C4. Give it without its address.")
     with ExitStack() as stack:
         opened = [stack.enter_context(open_survey(survey)) for survey in surveys]
         if len({survey.key for survey in opened}) < len(opened):
@@ -115,6 +195,7 @@ def serve_surveys(surveys: Iterable[str | os.PathLike[str]], host: str = "127.0.
         listener = stack.enter_context(listening(host, port))
         for survey in opened:
             print(f"Raters' link for {survey.path}: {address_of(listener)}/s/{survey.key}")
-        reach = "It works on this machine only. For others, put a tunnel in front or add --host 0.0.0.0. "
-        print(f"{reach * is_loopback(host)}`rimshot survey status` shows progress, and Ctrl-C stops this.", flush=True)
-        run(raters_app(opened), listener)
+        if is_loopback(host):
+            print("It works on this machine only. For others, put a tunnel in front or add --host 0.0.0.0.")
+        print("`rimshot survey status` shows progress, and Ctrl-C stops this.", flush=True)
+        run(raters_app(opened, Terms(tasks_per_rater, completion_code)), listener)

@@ -5,7 +5,7 @@ import re
 
 from rimshot.errors import RimshotError
 from rimshot.language.words import words_of
-from rimshot.tables.booleans import SPELLINGS, yes_or_no
+from rimshot.tables.booleans import LABEL_NAMES, SPELLINGS, yes_or_no
 from rimshot.tables.read import Layout, read_cells
 from rimshot.tables.table import Column, about_column, text_column
 from rimshot.training.datasets.samples import Sample
@@ -15,7 +15,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
 def read_labelled(path: str | os.PathLike[str], layout: Layout, task: str = "questions") -> list[Sample]:
     """Return the rows that have a text and a label. A `text` model reads no titles."""
-    label = Column("label", ("label", "is_joke", "joke", "humor", "is_humor", "humorous"), layout.label_column)
+    label = Column("label", LABEL_NAMES, layout.label_column)
     about = about_column(layout.about_column) if task == "questions" else Column("about", (), required=False)
     columns = [text_column(layout.text_column), about, label]
     questions = []
