@@ -8,7 +8,8 @@ def clock(seconds: float) -> str:
     ('1:15', '1:01:15')
     """
     minutes, rest = divmod(int(seconds), 60)
-    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{rest:02}" if hours else f"{minutes}:{rest:02}"
 
 
 def seconds_of(time: str) -> float:
@@ -17,4 +18,11 @@ def seconds_of(time: str) -> float:
     >>> seconds_of("01:02:03,5"), seconds_of("7")
     (3723.5, 7.0)
     """
-    return sum(float(part) * 60**place for place, part in enumerate(reversed(time.replace(",", ".").split(":"))))
+    *larger, seconds = time.replace(",", ".").split(":")
+    # A fourth part would be video frames, at a rate that is not known.
+    if len(larger) > 2 or (larger and "-" in time):
+        raise ValueError(f"{time} is not a time")
+    minutes = 0.0
+    for part in larger:
+        minutes = 60 * minutes + float(part)
+    return 60 * minutes + float(seconds)

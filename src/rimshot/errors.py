@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 
 _EXTRAS = {
-    "speech": ("av", "faster_whisper", "jinja2", "praatio", "pympi"),
+    "speech": ("av", "faster_whisper", "jinja2", "praatio"),
     "study": ("jinja2", "matplotlib", "pandas", "sklearn", "statsmodels"),
     "web": ("fastapi", "jinja2", "python_multipart", "scipy", "uvicorn"),
     "spark": ("pandas", "pyarrow", "pyspark"),

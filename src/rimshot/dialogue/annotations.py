@@ -1,21 +1,26 @@
 """Opening an annotation in any supported format."""
 
+import csv
 import json
 import math
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from rimshot.clock import seconds_of
-from rimshot.dialogue import label_files
+from rimshot.dialogue.elan import elan_tiers
+from rimshot.dialogue.elan_export import elan_export_tiers
 from rimshot.dialogue.events import Annotation, Span, Utterance
+from rimshot.dialogue.label_files import in_seconds, read_esps, read_rttm, read_spans
 from rimshot.dialogue.labels import add_label
-from rimshot.dialogue.subtitles import CUE, read_subtitles
-from rimshot.dialogue.tiers import annotation_of, elan_tiers, textgrid_tiers
+from rimshot.dialogue.recording_names import own_name
+from rimshot.dialogue.subtitles import read_subtitles
+from rimshot.dialogue.textgrid import textgrid_tiers
+from rimshot.dialogue.tiers import annotation_of
 from rimshot.errors import RimshotError
-from rimshot.files.source import read_text
+from rimshot.files.formats import DOCUMENTS, format_of
+from rimshot.files.source import Source, open_source
 from rimshot.tables.read import Layout, read_cells
-from rimshot.tables.table import Column
+from rimshot.tables.table import Column, MissingColumn
 
 ENDINGS = (
     ".textgrid",
@@ -33,9 +38,13 @@ ENDINGS = (
     ".parquet",
 )
 
+# What the parsers raise when a part is missing or is not what it should be.
+_DAMAGE = (ValueError, LookupError, TypeError, ArithmeticError, SyntaxError, RecursionError, csv.Error)
+
 _COLUMNS = [
-    Column("start", ("start", "start time", "start sec", "begin", "onset", "tmin")),
-    Column("end", ("end", "end time", "end sec", "stop", "offset", "tmax")),
+    Column("start", ("start", "start time", "start sec", "start ms", "begin", "begin time", "onset", "tmin")),
+    Column("end", ("end", "end time", "end sec", "end ms", "stop", "offset", "tmax"), required=False),
+    Column("duration", ("duration", "duration sec", "duration ms"), required=False),
     Column("text", ("text", "transcript", "words", "utterance", "line"), required=False),
     Column("label", ("label", "kind", "type"), required=False),
     Column("speaker", ("speaker", "character", "participant"), required=False),
@@ -46,12 +55,15 @@ _COLUMNS = [
 def read_annotation(
     path: Path, *, tiers: Sequence[str] = (), recording: str | None = None, encoding: str | None = None
 ) -> Annotation:
-    """Read a file by what it holds, whatever its ending. `recording` is the audio's name without its ending."""
+    """Read the file at `path` by what it holds, whatever its ending.
+
+    `tiers` names the tiers that hold the turns, if they are not obvious. `recording` is the audio's path or name,
+    for a file that covers or links several. `encoding` is that of the text, or None to work it out.
+    """
     try:
-        annotation = _read(path, tiers, recording, encoding)
-    except RimshotError:
-        raise
-    except Exception as error:  # the formats' libraries raise whatever a damaged file trips over
+        with open_source(path, encoding) as source:
+            annotation = _read(source, path, tiers, recording)
+    except _DAMAGE as error:
         raise RimshotError(f"{path} is a damaged annotation ({error}). Save it again from its editor.") from error
     for span in spans_in(annotation):
         if not (math.isfinite(span.end) and 0 <= span.start <= span.end):
@@ -63,49 +75,67 @@ def spans_in(annotation: Annotation) -> list[Span | Utterance]:
     return [*annotation.utterances, *(annotation.laughs or ()), *(annotation.applause or ()), *annotation.sounds]
 
 
-def _read(path: Path, tiers: Sequence[str], recording: str | None, encoding: str | None) -> Annotation:
-    source = str(path)
-    if path.suffix.lower() in (".xlsx", ".parquet", ".gz"):
-        return _read_table(path, recording, encoding)
-    text = read_text(path, encoding)
-    first = next((line for line in text.splitlines() if line.strip() and not line.startswith("#")), "")
-    if "ooTextFile" in first:
-        return annotation_of(textgrid_tiers(text), tiers, source)
-    if "<ANNOTATION_DOCUMENT" in text[:2000]:
-        return annotation_of(elan_tiers(path), tiers, source)
-    if CUE.search(text):
-        return read_subtitles(text)
-    if re.search(r"^SPEAKER\s+\S+\s+\d", text, re.MULTILINE):
-        return label_files.read_rttm(text, source, recording)
-    if re.search(r"^#\s*\n\s*[\d.]+\s+-?\d+\s", text, re.MULTILINE):
-        return label_files.read_esps(text, source)
-    if label_files.SPANS.match(first):
-        return label_files.read_spans(text, source)
-    if label_files.ELAN_EXPORT.match(first):
-        return annotation_of(label_files.elan_export_tiers(text, source), tiers, source)
-    if re.match(r'\s*\{\s*"0"\s*:\s*\{\s*"start_sec"', text):  # a laughter detector's output (Omine et al. 2024)
-        return Annotation(laughs=[Span(laugh["start_sec"], laugh["end_sec"]) for laugh in json.loads(text).values()])
-    return _read_table(path, recording, encoding)
+def _read(source: Source, path: Path, tiers: Sequence[str], recording: str | None) -> Annotation:
+    name = source.name
+    match format_of(source, is_annotation=True):
+        case "textgrid":
+            return annotation_of(textgrid_tiers(source.read_text()), tiers, name)
+        case "elan":
+            return annotation_of(elan_tiers(source.read_text(), name, recording), tiers, name)
+        case "elan export":
+            return annotation_of(elan_export_tiers(source.read_text(), name, recording), tiers, name)
+        case "subtitles":
+            return read_subtitles(source.read_text())
+        case "rttm":
+            return read_rttm(source.read_text(), name, recording)
+        case "esps":
+            return read_esps(source.read_text(), name)
+        case "spans":
+            return read_spans(source.read_text(), name)
+        case "laugh spans":  # a laughter detector's output (Omine et al. 2024)
+            laughs = json.loads(source.read_text()).values()
+            return Annotation(laughs=[Span(float(laugh["start_sec"]), float(laugh["end_sec"])) for laugh in laughs])
+        case format if format in DOCUMENTS:
+            raise _unknown(path)
+        case _:
+            return _read_table(path, recording, source.chosen_encoding)
+
+
+def _unknown(path: Path) -> RimshotError:
+    return RimshotError(
+        f"{path} is no annotation that Rimshot reads. Use TextGrid, ELAN, .lab, Audacity labels, SRT, WebVTT, "
+        "RTTM, or a table with start and end columns."
+    )
 
 
 def _read_table(path: Path, recording: str | None, encoding: str | None) -> Annotation:
     try:
-        rows = read_cells(path, _COLUMNS, Layout(encoding=encoding))
-    except RimshotError as error:
-        if " column (found" not in str(error):
-            raise
-        raise RimshotError(
-            f"{path} is no annotation that Rimshot reads. Use TextGrid, ELAN, .lab, Audacity labels, SRT, WebVTT, "
-            "RTTM, or a table with start and end columns."
-        ) from None
-    if len({row[-1] for row in rows}) > 1 and not (rows := [row for row in rows if Path(row[-1]).stem == recording]):
-        raise RimshotError(f"{path} covers several recordings, and none is named {recording}.")
+        cells = read_cells(path, _COLUMNS, Layout(encoding=encoding))
+    except MissingColumn:
+        raise _unknown(path) from None
+    rows = {
+        number: {column.role: cell.strip() for column, cell in zip(_COLUMNS, row, strict=True)}
+        for number, row in enumerate(cells, 1)
+        if any(cell.strip() for cell in row)
+    }
+    if rows and not any(row["end"] or row["duration"] for row in rows.values()):
+        raise _unknown(path)
+    file = own_name((row["file"] for row in rows.values()), recording, str(path))
+    rows = {number: row for number, row in rows.items() if row["file"] == file}
+    spans = [_span_of(row, number, path) for number, row in rows.items()]
+    if all((row["start"] + (row["end"] or row["duration"])).isdigit() for row in rows.values()):
+        spans = in_seconds(spans)
     annotation = Annotation()
-    for number, (start, end, text, label, speaker, _) in enumerate(rows, 1):
-        try:
-            span = Span(seconds_of(start), seconds_of(end))
-        except ValueError:
-            raise RimshotError(f"{path}, row {number}, has the times {start!r} and {end!r}. Give seconds.") from None
-        words = text.strip() or label.strip()
-        add_label(annotation, span, words, speaker.strip() or None, None if words else "speech")
+    for span, row in zip(spans, rows.values(), strict=True):
+        words = row["text"] or row["label"]
+        add_label(annotation, span, words, row["speaker"] or None, None if words else "speech")
     return annotation
+
+
+def _span_of(row: dict[str, str], number: int, path: Path) -> Span:
+    try:
+        start = seconds_of(row["start"])
+        return Span(start, seconds_of(row["end"]) if row["end"] else start + seconds_of(row["duration"]))
+    except ValueError:
+        times = f"{row['start']!r} and {row['end'] or row['duration']!r}"
+        raise RimshotError(f"{path}, row {number}, has the times {times}. Give seconds.") from None

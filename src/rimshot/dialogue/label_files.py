@@ -1,73 +1,133 @@
-"""Annotations with one label a line: WaveSurfer, HTK and ESPS .lab, Audacity, ELAN's export and RTTM."""
+"""Annotations with one label a line: WaveSurfer, HTK and ESPS .lab, Audacity and RTTM."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from statistics import median
 
 from rimshot.clock import seconds_of
 from rimshot.dialogue.events import Annotation, Span, Utterance
-from rimshot.dialogue.labels import add_label
-from rimshot.dialogue.tiers import Tier
+from rimshot.dialogue.labels import Kind, add_label
+from rimshot.dialogue.recording_names import own_name
+from rimshot.dialogue.tiers import joined
 from rimshot.errors import RimshotError
+from rimshot.files.timed_lines import NUMBER, TIMED_LABEL, is_remark
 
-_NUMBER = r"\d+(?:[.,]\d*)?(?:e[+-]?\d+)?"
-_CLOCK = r"\d+:\d+:\d+[.,]\d+"
-SPANS = re.compile(rf"\s*({_NUMBER})\s+({_NUMBER})(?:\s+(.*))?$")
-ELAN_EXPORT = re.compile(
-    rf"([^\t]+)\t([^\t]*)\t(?:{_CLOCK}\t)?({_NUMBER}|{_CLOCK})\t(?:{_CLOCK}\t)?({_NUMBER}|{_CLOCK})\t(?:.*\t)?([^\t]*)$"
-)
-_ESPS = re.compile(rf"\s*({_NUMBER})\s+-?\d+(?:\s+(.*))?$")
-_HTK_UNITS = 1e7
-# No label ends so many seconds into a recording, and none ends so few HTK units in.
-_SURELY_HTK = 100_000
+_ESPS = re.compile(rf"\s*({NUMBER})\s+-?\d+(?:\s+(.*))?$")
+# HTK puts a score after a label, and then perhaps more labels with theirs.
+_SCORED = re.compile(r"(\S+)\s+([-+]?\d+(?:\.\d*)?(?:[eE][-+]?\d+)?)(\s.*)?")
+_HTK_UNITS = 10_000_000
+_SHORTEST_IN_HTK_UNITS = 100_000
+_SHORTEST_IN_MILLISECONDS = 200
+
+_NOT_GIVEN = "<NA>"
+_RTTM_FIELDS = 8
+# By subtype. Breathing is part of speaking, and any other subtype is a sound.
+_RTTM_SOUNDS: dict[str, Kind] = {
+    "laugh": "laughter",
+    "laughter": "laughter",
+    "applause": "applause",
+    "breath": "silence",
+    "lipsmack": "silence",
+    "lip-smack": "silence",
+}
+
+
+def in_seconds(spans: Sequence[Span]) -> list[Span]:
+    """Convert spans of whole numbers from the unit in which they are as long as sounds, words and turns are.
+
+    >>> [in_seconds([span])[0].end for span in (Span(1, 4), Span(1000, 4000), Span(10_000_000, 40_000_000))]
+    [4.0, 4.0, 4.0]
+    """
+    unit = _units_per_second(spans)
+    return [Span(span.start / unit, span.end / unit) for span in spans]
+
+
+def _units_per_second(spans: Sequence[Span]) -> int:
+    lengths = [span.length for span in spans if span.length > 0]
+    last = max((span.end for span in spans), default=0)
+    usual = median(lengths) if lengths else 0
+    if usual >= _SHORTEST_IN_HTK_UNITS or (not lengths and last >= _HTK_UNITS):
+        return _HTK_UNITS
+    if usual >= _SHORTEST_IN_MILLISECONDS:
+        return 1000
+    return 1
 
 
 def _matches(pattern: re.Pattern[str], text: str, source: str, skip: int = 0) -> Iterator[re.Match[str]]:
-    for number, line in enumerate(text.splitlines()[skip:], skip + 1):
-        # Audacity puts a label's frequencies on a line that starts with a backslash.
-        if line.strip() and not line.startswith(("\\", "#")):
-            if not (found := pattern.match(line)):
-                raise RimshotError(
-                    f"{source}, line {number}, is not a timed label like those before it. Mend that line."
-                )
-            yield found
+    for number, line in enumerate(text.split("\n")[skip:], skip + 1):
+        if is_remark(line):
+            continue
+        found = pattern.match(line)
+        if not found:
+            raise RimshotError(f"{source}, line {number}, is not a timed label like those before it. Mend that line.")
+        yield found
 
 
 def read_spans(text: str, source: str) -> Annotation:
     """Read `start end label`. A stretch with no label was marked by someone, so it is taken for speech."""
-    rows = [found.groups("") for found in _matches(SPANS, text, source)]
-    is_htk = all((start + end).isdigit() for start, end, _ in rows) and int(rows[-1][1]) >= _SURELY_HTK
-    annotation, unit = Annotation(), _HTK_UNITS if is_htk else 1
-    for start, end, label in rows:
-        span = Span(seconds_of(start) / unit, seconds_of(end) / unit)
-        add_label(annotation, span, label, kind=None if label.strip() else "speech")
+    rows = [found.groups("") for found in _matches(TIMED_LABEL, text, source)]
+    spans = [Span(seconds_of(start), seconds_of(end)) for start, end, _ in rows]
+    is_whole = all((start + end).isdigit() for start, end, _ in rows)
+    is_htk = is_whole and _units_per_second(spans) == _HTK_UNITS
+    labels = _without_scores([label.strip() for _, _, label in rows], is_htk=is_htk)
+    annotation = Annotation()
+    for span, label in zip(in_seconds(spans) if is_whole else spans, labels, strict=True):
+        add_label(annotation, span, label, kind=None if label else "speech")
     return annotation
+
+
+def _without_scores(labels: Sequence[str], *, is_htk: bool) -> list[str]:
+    """Words may hold a number too, as "Route 66" does, so a score must look like one or be on every line."""
+    matches = [_SCORED.fullmatch(label) for label in labels]
+    scored = [found for found in matches if found]
+    is_on_every_line = len(scored) == sum(1 for label in labels if label)
+    if is_htk:
+        are_scores = is_on_every_line or any(not found[2].isdigit() for found in scored)
+    else:
+        are_scores = is_on_every_line and not any(found[2].isdigit() or found[3] for found in scored)
+    return [found[1] if found and are_scores else label for label, found in zip(labels, matches, strict=True)]
 
 
 def read_esps(text: str, source: str) -> Annotation:
     """After a line with just `#`, each line gives the time at which its label ends."""
-    annotation, start = Annotation(), 0.0
-    for found in _matches(_ESPS, text, source, skip=[line.strip() for line in text.splitlines()].index("#") + 1):
-        add_label(annotation, Span(start, start := seconds_of(found[1])), found[2] or "")
+    header_lines = [line.strip() for line in text.split("\n")].index("#") + 1
+    annotation = Annotation()
+    start = 0.0
+    for found in _matches(_ESPS, text, source, skip=header_lines):
+        end = seconds_of(found[1])
+        add_label(annotation, Span(start, end), found[2] or "")
+        start = end
     return annotation
 
 
-def elan_export_tiers(text: str, source: str) -> list[Tier]:
-    tiers: dict[str, Tier] = {}
-    for found in _matches(ELAN_EXPORT, text, source):
-        name, speaker, start, end, label = found.groups()
-        tiers.setdefault(name, Tier(name, [], speaker or None)).labels.append(
-            (Span(seconds_of(start), seconds_of(end)), label)
-        )
-    return list(tiers.values())
-
-
 def read_rttm(text: str, source: str, recording: str | None) -> Annotation:
-    """An RTTM file may cover several recordings; then only the lines that name this one count."""
-    rows = [fields for fields in map(str.split, text.splitlines()) if fields[:1] == ["SPEAKER"]]
-    if len(names := {fields[1] for fields in rows}) > 1:
-        if recording not in names:
-            raise RimshotError(f"{source} covers {len(names)} recordings, and none is named {recording}.")
-        rows = [fields for fields in rows if fields[1] == recording]
-    return Annotation(
-        [Utterance(float(f[3]), float(f[3]) + float(f[4]), None if f[7] == "<NA>" else f[7]) for f in rows]
-    )
+    """Read speakers' turns and sounds, or words if there are no turns. A file may cover several recordings."""
+    rows = [line.split() for line in text.split("\n")]
+    rows = [row for row in rows if row and row[0].upper() in ("SPEAKER", "LEXEME", "NON-LEX", "NON-SPEECH")]
+    name = own_name((row[1] for row in rows), recording, source)
+    annotation = Annotation()
+    words = []
+    for row in rows:
+        if row[1] != name:
+            continue
+        if len(row) < _RTTM_FIELDS - 1:
+            raise RimshotError(f"{source} has a line with too few fields ({' '.join(row)}). Mend that line.")
+        kind, _, _, start, length, spelling, subtype, speaker = [*row, _NOT_GIVEN][:_RTTM_FIELDS]
+        if kind.upper() != "SPEAKER" and _NOT_GIVEN in (start, length):
+            continue
+        # A star marks a time that is only roughly known.
+        begin = seconds_of(start.rstrip("*"))
+        span = Span(begin, begin + seconds_of(length.rstrip("*")))
+        utterance = Utterance(span.start, span.end, None if speaker == _NOT_GIVEN else speaker)
+        match kind.upper():
+            case "SPEAKER":
+                annotation.utterances.append(utterance)
+            case "LEXEME":
+                words.append(replace(utterance, text=spelling))
+            case _:
+                sound = _RTTM_SOUNDS.get(subtype.lower()) or _RTTM_SOUNDS.get(spelling.lower().strip("[]{}<>()%"))
+                add_label(annotation, span, "", kind=sound or "sound")
+    if not annotation.utterances:
+        annotation.utterances = joined(sorted(words, key=lambda word: word.start), keep_text=True)
+    return annotation

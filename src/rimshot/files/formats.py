@@ -6,6 +6,7 @@ from typing import Literal
 
 from rimshot.files.names import ending_of
 from rimshot.files.source import Source
+from rimshot.files.timed_lines import timed_format
 
 Format = Literal[
     "parquet", "xlsx", "json", "delimited",
@@ -18,23 +19,20 @@ Format = Literal[
 DOCUMENTS: frozenset[Format] = frozenset(["docx", "pdf", "rtf", "html", "markdown", "fdx"])
 
 _OPENING_CHARACTERS = 8192
-_NUMBER = r"\d+(?:[.,]\d*)?(?:e[+-]?\d+)?"
 _TIME = r"(?:\d+:)?\d+:\d+(?:[.,]\d+)?"
 # The first that is found in a text's opening names its format.
 _MARKS: dict[Format, str] = {
     "rtf": r"\A\{\\rtf",
     "fdx": r"\A\s*(?:<\?xml[^>]*>\s*)?<FinalDraft\b",
-    "elan": r"\A\s*<[\s\S]*<ANNOTATION_DOCUMENT\b",
+    "elan": r"\A\s*(?:<\?[^>]*>\s*|<!--(?:(?!-->)[\s\S])*-->\s*)*<ANNOTATION_DOCUMENT\b",
     "html": r"(?i:\A\s*(?:<\?xml[^>]*>\s*|<!--[\s\S]*?-->\s*)*<(?:!doctype\s+html|html|head|body|meta|table)\b)",
-    "textgrid": r"\A\s*.*ooTextFile",
-    "laugh spans": r'\A\s*\{\s*"0"\s*:\s*\{\s*"start_sec"',
+    "textgrid": r'\A\s*(?:(?:File type *= *)?"ooTextFile|"Praat chronological TextGrid text file")',
+    "laugh spans": r'\A\s*\{\s*"0"\s*:\s*\{\s*"(?:start|end)_sec"',
     "json": r'\A\s*(?:```\w*\s*)?(?:\{\s*"|\[\s*(?:[\["]|\{\s*"))',
     "subtitles": rf"\A\s*WEBVTT\b|^[ \t]*{_TIME}[ \t]*-->[ \t]*{_TIME}",
     "sitcom": r"^#[^\n]*\n+-?\d+\.\d+ *\n|^\d+\.\d+ *\n\*\*LOL\*\*",
-    "rttm": r"^SPEAKER\s+\S+\s+\d",
-    "esps": r"^#\s*\n\s*[\d.]+\s+-?\d+\s",
-    "spans": rf"\A\s*{_NUMBER}[ \t]+{_NUMBER}(?:[ \t].*)?$",
-    "elan export": r"\A[^\n]*\t[\d:.,]+\t[\d:.,]+\t",
+    "rttm": r"^(?:SPEAKER|SPKR-INFO|LEXEME|NON-LEX|NON-SPEECH)(?:[ \t]+\S+){2}(?:[ \t]+(?:[\d.e*-]+|<NA>)){2}[ \t]",
+    "esps": r"\A(?:[^#\n].*\n|\n){0,20}#[ \t]*\n\s*\d*\.\d+[ \t]+-?\d+(?:[ \t]|$)",
 }
 # A text with one of these endings is what its name says, whatever its first cell looks like.
 _SURE_ENDINGS: dict[str, Format] = {"jsonl": "json", "ndjson": "json", "json": "json"}
@@ -50,20 +48,23 @@ _LIKELY_ENDINGS: dict[str, Format] = {
 }
 
 
-def format_of(source: Source) -> Format:
-    """Return a file's format. "text" is all that has no mark: a script, prose, a list, or a table without a name."""
+def format_of(source: Source, *, is_annotation: bool = False) -> Format:
+    """Return a file's format. "text" is all that has no mark: a script, prose, a list, or a table without a name.
+
+    `is_annotation` says that the user gave the file as one, so that a line with two times is mark enough.
+    """
     if binary := _binary_format(source):
         return binary
     with source.text() as file:
         opening = file.read(_OPENING_CHARACTERS)
-    marked = format_of_text(opening)
     ending = ending_of(source.name)
+    marked = format_of_text(opening, is_annotation=is_annotation or ending == "lab")
     if marked != "laugh spans" and ending in _SURE_ENDINGS:
         return _SURE_ENDINGS[ending]
     return _LIKELY_ENDINGS.get(ending, marked) if marked == "text" else marked
 
 
-def format_of_text(text: str) -> Format:
+def format_of_text(text: str, *, is_annotation: bool = False) -> Format:
     r"""Return the format of a text that has no file, such as one that was pasted.
 
     >>> format_of_text("1\r\n00:00:01,000 --> 00:00:02,000\r\nHi."), format_of_text("Ana: Hi.")
@@ -73,7 +74,8 @@ def format_of_text(text: str) -> Format:
     for format, mark in _MARKS.items():
         if re.search(mark, opening, re.MULTILINE):
             return format
-    return "text"
+    whole_lines = opening if len(text) < _OPENING_CHARACTERS else opening.rpartition("\n")[0]
+    return timed_format(whole_lines, is_annotation=is_annotation) or "text"
 
 
 def _binary_format(source: Source) -> Format | None:
