@@ -100,7 +100,7 @@ def _shared_spans(tier: Element, spans: dict[str, Span]) -> dict[str, Span]:
     children = defaultdict(list)
     for annotation in tier.iter("REF_ANNOTATION"):
         children[annotation.attrib["ANNOTATION_REF"]].append(annotation.attrib["ANNOTATION_ID"])
-    shares = {}
+    shares: dict[str, Span] = {}
     for parent, names in children.items():
         edges = np.linspace(spans[parent].start, spans[parent].end, len(names) + 1).tolist()
         shares |= {name: Span(edges[at], edges[at + 1]) for at, name in enumerate(names)}

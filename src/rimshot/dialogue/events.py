@@ -76,7 +76,8 @@ def without(span: Span, holes: Sequence[Span]) -> list[Span]:
     >>> without(Span(0, 9), [Span(2, 3), Span(8, 12)])
     [Span(start=0, end=2), Span(start=3, end=8)]
     """
-    pieces, start = [], span.start
+    pieces = []
+    start = span.start
     for hole in touching(holes, span.start, span.end):
         pieces.append(Span(start, hole.start))
         start = hole.end

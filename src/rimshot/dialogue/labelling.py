@@ -36,10 +36,13 @@ def label_turns(
     >>> [turn.laugh is not None for turn in label_turns(lines, [Span(5.2, 7)])]
     [False, True]
     """
-    laughs, sounds, speech = merged(laughs), merged(sounds), merged(speech)
+    laughs = merged(laughs)
+    sounds = merged(sounds)
+    speech = merged(speech)
     shared = _overlaps(utterances)
     multi = [piece for span in shared for piece in without(span, laughs) if piece.length >= _SHORTEST_OVERLAP]
-    holes, turns = merged([*laughs, *multi]), []
+    holes = merged([*laughs, *multi])
+    turns = []
     together: dict[Span, list[Word]] = {piece: [] for piece in multi}
     for utterance in utterances:
         whole = Span(utterance.start, utterance.end)
@@ -60,7 +63,8 @@ def label_turns(
 
 def _overlaps(utterances: Sequence[Utterance]) -> list[Span]:
     """Return where two named speakers talk at once."""
-    spans, sounding = [], list[Utterance]()
+    spans = []
+    sounding: list[Utterance] = []
     for utterance in sorted((u for u in utterances if u.speaker), key=lambda u: u.start):
         sounding = [other for other in sounding if other.end > utterance.start]
         spans += [Span(utterance.start, min(o.end, utterance.end)) for o in sounding if o.speaker != utterance.speaker]
@@ -79,17 +83,20 @@ def _is_turn(piece: Span, whole: Span, speech: Sequence[Span]) -> bool:
 def _shared_words(utterance: Utterance, pieces: Sequence[Span], speech: Sequence[Span]) -> list[list[Word]]:
     """Give each word to the nearest piece. Words without times are spread over the pieces by their letters."""
     shares: list[list[Word]] = [[] for _ in pieces]
-    words, texts = utterance.words, (utterance.text or "").split()
-    if pieces and texts and not words:
+    if not pieces:
+        return shares
+    words = utterance.words
+    texts = (utterance.text or "").split()
+    if texts and not words:
         weights = [seconds_within(speech, piece.start, piece.end) + 0.01 * piece.length for piece in pieces]
-        edges, letters = np.cumsum([0, *weights]), np.array([len(text) + 1 for text in texts])
+        edges = np.cumsum([0, *weights])
+        letters = np.array([len(text) + 1 for text in texts])
         middles = (letters.cumsum() - letters / 2) / letters.sum() * edges[-1]
         times = np.interp(middles, np.repeat(edges, 2)[1:-1], [time for p in pieces for time in (p.start, p.end)])
         words = tuple(map(Word, texts, times.tolist()))
-    for word in words if pieces else ():
-        shares[
-            min(range(len(pieces)), key=lambda at: max(pieces[at].start - word.time, word.time - pieces[at].end))
-        ].append(word)
+    for word in words:
+        distances = [max(piece.start - word.time, word.time - piece.end) for piece in pieces]
+        shares[distances.index(min(distances))].append(word)
     return shares
 
 
@@ -97,15 +104,16 @@ def _laughed_at(
     turns: Sequence[Utterance], laughs: Sequence[Span], sounds: Sequence[Span]
 ) -> Iterator[tuple[int, Span]]:
     by_end = sorted(range(len(turns)), key=lambda number: turns[number].end)
-    ends, sound_starts = [turns[number].end for number in by_end], [sound.start for sound in sounds]
+    ends = [turns[number].end for number in by_end]
+    sound_starts = [sound.start for sound in sounds]
     earlier = -1.0
     for laugh in laughs:
-        if (place := bisect_right(ends, laugh.start + _ROUNDING) - 1) >= 0:
+        place = bisect_right(ends, laugh.start + _ROUNDING) - 1
+        if place >= 0:
             end = ends[place]
             # A sound that starts with the laugh, as applause may, does not come between.
-            has_sound = bisect_left(sound_starts, end - _ROUNDING) < bisect_left(
-                sound_starts, laugh.start - _SHORTEST_PIECE
-            )
+            sounds_before_end = bisect_left(sound_starts, end - _ROUNDING)
+            has_sound = bisect_left(sound_starts, laugh.start - _SHORTEST_PIECE) > sounds_before_end
             if laugh.start - end <= LONGEST_PAUSE + _ROUNDING and not has_sound and earlier < end - _ROUNDING:
                 yield by_end[place], laugh
         earlier = laugh.start

@@ -78,6 +78,7 @@ class Audio:
     """The part of a file from `start` seconds. `channels` is filled only if each was asked for.
 
     `file_end` is where the whole file ends, if that is known, and `notes` says what was wrong with it.
+    `is_last_part` if no sound follows.
     """
 
     mix: Track
@@ -85,6 +86,7 @@ class Audio:
     start: float
     file_end: float | None
     notes: tuple[str, ...]
+    is_last_part: bool
 
     @property
     def end(self) -> float:
@@ -113,7 +115,9 @@ def decoded(
                 for row, its_track in zip(rows, tracks, strict=True):
                     its_track.append(row)
             if tracks:
-                return Audio(tracks[0], tracks[1:], first / RATE, decoder.file_end(), tuple(decoder.notes()))
+                mix, *channels = tracks
+                notes = tuple(decoder.notes())
+                return Audio(mix, channels, first / RATE, decoder.file_end(), notes, decoder.is_finished)
             if decoder.seconds:
                 raise RimshotError(f"{path} ends at {decoder.seconds:.1f} s, before --start.")
             raise RimshotError(f"{path} has no audio that can be decoded.")

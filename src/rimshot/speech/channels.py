@@ -11,6 +11,8 @@ from rimshot.speech.frames import moving_maximum, moving_mean
 from rimshot.speech.laughter import detector
 from rimshot.speech.prosody import STEP
 
+Frames = NDArray[np.intp]
+
 _SMOOTHING = 0.12
 _SYLLABLE_REACH = 0.5
 # All in dB.
@@ -41,7 +43,7 @@ def own_frames(loudness: Sequence[Samples], speech: Sequence[Samples]) -> NDArra
     is_own = np.ones(levels.shape, bool)
     for one, other in combinations(range(len(levels)), 2):
         clear = is_clear[one] | is_clear[other]
-        balance, margin = _balance(levels[one][clear], levels[other][clear])
+        balance, margin = _balance(levels[one][clear], levels[other][clear], len(levels) - 2)
         lead = levels[one] - levels[other] - balance
         is_own[one] &= (lead > -margin) | is_idle[other]
         is_own[other] &= (lead < margin) | is_idle[one]
@@ -55,7 +57,7 @@ def _smoothed(contour: Samples) -> Samples:
     return level
 
 
-def _balance(one: Samples, other: Samples) -> tuple[float, float]:
+def _balance(one: Samples, other: Samples, further_speakers: int) -> tuple[float, float]:
     """Return the difference in level that favours neither speaker, and how far beyond it a sound is bleed.
 
     Unless both are heard to speak, the gains are taken to be equal.
@@ -64,8 +66,11 @@ def _balance(one: Samples, other: Samples) -> tuple[float, float]:
     if len(one) < 2 * _FEWEST_FRAMES:
         return equal_gains
     leads = one - other
-    order = np.argsort(leads)
-    others_turns, ones_turns = np.split(order, [_best_cut(leads[order])])
+    others_turns, ones_turns = _two_groups(leads, np.argsort(leads))
+    # Further speakers reach both microphones more alike, so their turns lie between those of these two.
+    for _ in range(further_speakers):
+        others_turns = _outer_group(leads, others_turns, side=0)
+        ones_turns = _outer_group(leads, ones_turns, side=1)
     low = float(np.median(leads[others_turns]))
     high = float(np.median(leads[ones_turns]))
     if high - low < _LEAST_CONTRAST:
@@ -82,9 +87,19 @@ def _balance(one: Samples, other: Samples) -> tuple[float, float]:
     return balance, min(_BLEED, (high - low) / 4)
 
 
-def _best_cut(ascending: Samples) -> int:
-    """Return the place that cuts values into the two most distinct groups (Otsu's method)."""
-    count = len(ascending)
+def _two_groups(leads: Samples, frames: Frames) -> tuple[Frames, Frames]:
+    """Cut frames, which are in order of their leads, into the two most distinct groups (Otsu's method)."""
+    count = len(frames)
     cuts = np.arange(_FEWEST_FRAMES, count - _FEWEST_FRAMES + 1)
-    sums = np.cumsum(ascending - ascending.mean(), dtype=np.float64)[cuts - 1]
-    return int(cuts[np.argmax(sums**2 / (cuts * (count - cuts)))])
+    sums = np.cumsum(leads[frames] - leads[frames].mean(), dtype=np.float64)[cuts - 1]
+    cut = cuts[np.argmax(sums**2 / (cuts * (count - cuts)))]
+    return frames[:cut], frames[cut:]
+
+
+def _outer_group(leads: Samples, frames: Frames, side: int) -> Frames:
+    """Return the lower (0) or upper (1) `side` of frames that fall into two groups, or else all of them."""
+    if len(frames) < 2 * _FEWEST_FRAMES:
+        return frames
+    groups = _two_groups(leads, frames)
+    is_split = np.median(leads[groups[1]]) - np.median(leads[groups[0]]) >= _BLEED
+    return groups[side] if is_split else frames

@@ -25,6 +25,7 @@ _MISSING_SECONDS = 1.0
 _MOST_FAILED_READS = 1000
 # In a broadcast or a chain of streams, a longer jump is a change of clock.
 _LONGEST_DROPOUT = 600.0
+_DISCONTINUOUS = 0x200  # AVFMT_TS_DISCONT
 # These formats are bare frames with no timestamps. Each frame starts with this byte.
 _SYNC_BYTES = {"mp3": 0xFF, "aac": 0xFF, "ac3": 0x0B, "eac3": 0x0B}
 _TAG = re.compile(rb"ID3[\x02-\x04]\x00|APETAGEX|\ATAG")
@@ -100,9 +101,9 @@ class Decoder:
         self._origin = (container.start_time or 0) / av.time_base
         self._is_bare = container.format.name in _SYNC_BYTES
         self._has_picture = bool(container.streams.video) and not self._is_bare
-        self._clock_may_change = bool(container.format.flags & av.format.Flags.ts_discont.value)
+        self._clock_may_change = bool(container.format.flags & _DISCONTINUOUS)
         self._position = 0
-        self._is_finished = False
+        self.is_finished = False
         self._damaged_packets = 0
         self._gave_up = False
         self._lost_seconds = 0.0
@@ -115,7 +116,7 @@ class Decoder:
     def file_end(self) -> float | None:
         """Return where the file ends, if that is known. Its picture may outlast its sound."""
         declared = (self._container.duration or 0) / av.time_base
-        if not self._is_finished:
+        if not self.is_finished:
             return None if self._is_bare or self._clock_may_change else declared or None
         return max(self.seconds, declared) if self._has_picture else self.seconds
 
@@ -129,7 +130,7 @@ class Decoder:
             notes.append(f"{self._lost_seconds:.1f} s of {cause} audio was taken as silence.")
         declared = self._declared_end()
         # Windows Media gives every stream the length of the longest, and an MP3's is often a guess.
-        is_comparable = self._is_finished and not (self._container.format.name == "asf" and self._has_picture)
+        is_comparable = self.is_finished and not (self._container.format.name == "asf" and self._has_picture)
         if is_comparable and declared - self.seconds > max(_MISSING_SECONDS, 0.03 * declared):
             notes.append(f"The file may be cut off: its audio ends at {self.seconds:.1f} s of {declared:.1f}.")
         return notes
@@ -147,7 +148,7 @@ class Decoder:
                 fresh = block[:, self._position - first :]
                 self._position += fresh.shape[1]
                 yield fresh
-        self._is_finished = True
+        self.is_finished = True
 
     def _declared_end(self) -> float:
         stream = self._stream

@@ -12,9 +12,14 @@ def moving_maximum(values: NDArray[np.float32], reach: int) -> NDArray[np.float3
     >>> moving_maximum(np.array([1, 5, 2, 0, 0], np.float32), 1).tolist()
     [5.0, 5.0, 5.0, 2.0, 0.0]
     """
-    largest, covered = np.concatenate([np.full(reach, values[0]), values, np.full(reach, values[-1])]), 1
-    while step := min(covered, 2 * reach + 1 - covered):
-        largest, covered = np.maximum(largest[:-step], largest[step:]), covered + step
+    largest = np.concatenate([np.full(reach, values[0]), values, np.full(reach, values[-1])])
+    width = 2 * reach + 1
+    covered = 1
+    # Each pass up to doubles the stretch that a value is the largest of.
+    while covered < width:
+        step = min(covered, width - covered)
+        largest = np.maximum(largest[:-step], largest[step:])
+        covered += step
     return largest
 
 
@@ -30,12 +35,9 @@ def runs(is_on: NDArray[np.bool_], *, bridge: int = 0) -> list[tuple[int, int]]:
     [(0, 3), (5, 6)]
     """
     edges = np.flatnonzero(np.diff(is_on, prepend=False, append=False))
-    firsts, stops = edges[::2], edges[1::2]
+    firsts = edges[::2]
+    stops = edges[1::2]
     is_break = firsts[1:] - stops[:-1] > bridge
-    return list(
-        zip(
-            [*firsts[:1].tolist(), *firsts[1:][is_break].tolist()],
-            [*stops[:-1][is_break].tolist(), *stops[-1:].tolist()],
-            strict=True,
-        )
-    )
+    kept_firsts = [*firsts[:1].tolist(), *firsts[1:][is_break].tolist()]
+    kept_stops = [*stops[:-1][is_break].tolist(), *stops[-1:].tolist()]
+    return list(zip(kept_firsts, kept_stops, strict=True))

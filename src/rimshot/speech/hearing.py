@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from rimshot.dialogue.annotations import spans_in
 from rimshot.dialogue.events import Annotation, Span, Utterance, Word, merged, touching
-from rimshot.dialogue.labelling import LONGEST_PAUSE, label_turns
+from rimshot.dialogue.labelling import LONGEST_PAUSE, Labelled, label_turns
 from rimshot.dialogue.script import Line, time_script
 from rimshot.errors import RimshotError
 from rimshot.speech.audio import Audio, Samples, Track
@@ -18,6 +18,7 @@ from rimshot.speech.segments import outside, scripted, utterances_in, with_overh
 
 # Decoders disagree on a file's length by a few frames.
 _OVERRUN_SECONDS = 0.3
+_MARK_SLACK = 0.3
 _LONGEST_WORDLESS = 1.0
 
 Transcribe = Callable[[Track, Sequence[Span]], list[Word]]
@@ -54,43 +55,34 @@ class _Voice:
 
 
 def hear(file: str, audio: Audio, ears: Ears, annotation: Annotation, script: Sequence[Line] | None) -> Heard:
-    """What the `annotation` says wins over what is detected."""
+    """Hear the `audio` of the recording named `file`, with the settings in `ears`.
+
+    What the `annotation` says wins over what is detected. A `script` gives the speakers and the exact words.
+    """
     _check_fit(annotation, audio, file)
-    chances, notes = ears.detector.chances(audio.mix), list(audio.notes)
+    notes = list(audio.notes)
+    chances = ears.detector.chances(audio.mix)
     mix = Contours.of(audio.mix, audio.start, *ears.pitch_limits)
     laughs = _laughs(_detected(chances, LAUGHTER, audio), annotation, audio)
-    applause = (
-        _detected(chances, APPLAUSE, audio) if annotation.applause is None else _within(annotation.applause, audio)
-    )
+    if annotation.applause is None:
+        applause = _detected(chances, APPLAUSE, audio)
+    else:
+        applause = _within(annotation.applause, audio)
     voices = _voices(audio, ears, mix, chances)
 
-    utterances = [
-        replace(u, start=max(u.start, audio.start), end=min(u.end, audio.end), speaker=u.speaker or _lone(voices))
-        for u in annotation.utterances
-        if audio.start <= (u.start + u.end) / 2 <= audio.end
-    ]
-    if not annotation.utterances:
+    if annotation.utterances:
+        utterances = _annotated(annotation, voices, laughs, audio, ears)
+    else:
         holes = merged([*laughs, *annotation.sounds])
-        for voice in voices:
-            utterances += _unannotated(voice, holes, audio, ears, script, notes)
-    elif ears.transcribe and not any(u.text for u in annotation.utterances):
-        spans = outside(merged(Span(u.start, u.end) for u in utterances), laughs)
-        utterances = with_words(utterances, _words(ears.transcribe, audio.mix, spans, audio.start))
+        utterances = [u for voice in voices for u in _unannotated(voice, holes, audio, ears, script, notes)]
 
     sounds = _within(annotation.sounds, audio)
     speech = merged(span for voice in voices for span in voice.speech)
     labelled = label_turns(utterances, laughs, [*sounds, *applause], speech)
-    ends = sorted([span.end for span in laughs + applause] + [entry.utterance.end for entry in labelled])
-    turns = []
-    for turn, laugh in ((entry.utterance, entry.laugh) for entry in labelled):
-        earlier = bisect_right(ends, turn.start + 1e-3)
-        contours = next((voice.contours for voice in voices if voice.name == turn.speaker), mix)
-        pause = max(turn.start - ends[earlier - 1], 0) if earlier else None
-        prosody = prosody_of(turn, contours, pause, is_english=ears.is_english)
-        response = None if laugh is None else response_to(turn, laugh, mix)
-        turns.append(
-            Turn(round(turn.start, 3), round(turn.end, 3), turn.speaker, turn.text, bool(response), prosody, response)
-        )
+    turns = _measured(labelled, [*laughs, *applause], voices, mix, is_english=ears.is_english)
+    unheard = sum(1 for span in spans_in(annotation) if (span.start + span.end) / 2 > audio.end + _OVERRUN_SECONDS)
+    if unheard and audio.is_last_part:
+        notes.append(f"The sound ends at {audio.end:.1f} s, before {unheard} of the labels, which are left out.")
     if not mix.level.any():
         notes.append("The recording is silent.")
     duration = audio.end - audio.start
@@ -106,6 +98,30 @@ def hear(file: str, audio: Audio, ears: Ears, annotation: Annotation, script: Se
         tuple(notes),
     )
     return Heard(listening, mix, sounds)
+
+
+def _measured(
+    labelled: Sequence[Labelled],
+    reactions: Sequence[Span],
+    voices: Sequence[_Voice],
+    mix: Contours,
+    *,
+    is_english: bool,
+) -> list[Turn]:
+    """Add each turn's delivery and response. `reactions` are the audience's laughs and applause."""
+    ends = sorted([span.end for span in reactions] + [entry.utterance.end for entry in labelled])
+    turns = []
+    for entry in labelled:
+        turn = entry.utterance
+        earlier = bisect_right(ends, turn.start + 1e-3)
+        contours = next((voice.contours for voice in voices if voice.name == turn.speaker), mix)
+        pause = max(turn.start - ends[earlier - 1], 0) if earlier else None
+        prosody = prosody_of(turn, contours, pause, is_english=is_english)
+        response = None if entry.laugh is None else response_to(turn, entry.laugh, mix)
+        turns.append(
+            Turn(round(turn.start, 3), round(turn.end, 3), turn.speaker, turn.text, bool(response), prosody, response)
+        )
+    return turns
 
 
 def _check_fit(annotation: Annotation, audio: Audio, file: str) -> None:
@@ -130,11 +146,11 @@ def _laughs(detected: list[Span], annotation: Annotation, audio: Audio) -> list[
     """A mark in the text says that there was a laugh; the detector, if it heard one there, says how long."""
     if annotation.laughs is None:
         return detected
-    timed = (
-        laugh if laugh.length else next(iter(touching(detected, laugh.start - 0.3, laugh.start + LONGEST_PAUSE)), laugh)
-        for laugh in annotation.laughs
-    )
-    return _within(list(timed), audio)
+    timed = []
+    for laugh in annotation.laughs:
+        nearby = touching(detected, laugh.start - _MARK_SLACK, laugh.start + LONGEST_PAUSE)
+        timed.append(nearby[0] if nearby and not laugh.length else laugh)
+    return _within(timed, audio)
 
 
 def _voices(audio: Audio, ears: Ears, mix: Contours, chances: Samples) -> list[_Voice]:
@@ -163,6 +179,20 @@ def _words(transcribe: Transcribe, track: Track, spans: Sequence[Span], start: f
     return [Word(word.text, word.time + start) for word in words]
 
 
+def _annotated(
+    annotation: Annotation, voices: Sequence[_Voice], laughs: Sequence[Span], audio: Audio, ears: Ears
+) -> list[Utterance]:
+    utterances = [
+        replace(u, start=max(u.start, audio.start), end=min(u.end, audio.end), speaker=u.speaker or _lone(voices))
+        for u in annotation.utterances
+        if audio.start <= (u.start + u.end) / 2 <= audio.end
+    ]
+    if ears.transcribe is None or any(u.text for u in annotation.utterances):
+        return utterances
+    spans = outside(merged(Span(u.start, u.end) for u in utterances), laughs)
+    return with_words(utterances, _words(ears.transcribe, audio.mix, spans, audio.start))
+
+
 def _unannotated(
     voice: _Voice, holes: list[Span], audio: Audio, ears: Ears, script: Sequence[Line] | None, notes: list[str]
 ) -> list[Utterance]:
@@ -174,9 +204,11 @@ def _unannotated(
     if script is None:
         # A short sound in which no word was heard is a gasp or a heckler's whoop, not a turn.
         return [u for u in with_words(utterances, words) if u.text or u.end - u.start > _LONGEST_WORDLESS]
-    if (lines := time_script(script, words)) is None:
+    lines = time_script(script, words)
+    if lines is None:
         raise RimshotError("The script does not match what is said in the recording. Check that they belong together.")
     found = {" ".join(word.text for word in line.words) for line in lines}
-    if unspoken := sum(line.text not in found for line in script):
+    unspoken = sum(1 for line in script if line.text not in found)
+    if unspoken:
         notes.append(f"{unspoken} of the script's {len(script)} lines were not heard, and are left out.")
     return scripted(lines, speech, voice.name)

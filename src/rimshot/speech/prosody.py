@@ -69,7 +69,9 @@ def syllables_in(text: str) -> int:
 
 def prosody_of(turn: Utterance, contours: Contours, pause_before: float | None, *, is_english: bool) -> Prosody:
     f0, level = contours.during(turn)
-    pitch, energy, duration = _summary("f0", f0), _summary("rms", level), turn.end - turn.start
+    pitch = _summary("f0", f0)
+    energy = _summary("rms", level)
+    duration = turn.end - turn.start
     # Between percentiles, since one frame an octave off would add twelve semitones.
     low, high = np.percentile(f0[f0 > 0], [10, 90]) if pitch["f0_mean"] else (None, None)
     # The end of a line may have been spoken under the laugh that cut the turn short.

@@ -22,7 +22,8 @@ def split_at_pauses(spans: Sequence[Span], fits: Callable[[Sequence[Span]], bool
 
     Unlike filling groups from the start, this makes a group depend only on the spans near it.
     """
-    groups, waiting = [], [list(spans)] if spans else []
+    groups = []
+    waiting = [list(spans)] if spans else []
     while waiting:
         group = waiting.pop()
         if len(group) == 1 or fits(group):
@@ -69,7 +70,8 @@ def with_overhang(utterances: Sequence[Utterance], speech: Sequence[Span]) -> li
 def with_words(utterances: Sequence[Utterance], words: Sequence[Word]) -> list[Utterance]:
     """Give each word to the utterance that it falls in, the shortest of several, or else to the nearest."""
     utterances = sorted(utterances, key=lambda u: u.start)
-    starts, ends = (np.array([getattr(u, edge) for u in utterances]) for edge in ("start", "end"))
+    starts = np.array([u.start for u in utterances])
+    ends = np.array([u.end for u in utterances])
     shares: list[list[Word]] = [[] for _ in utterances]
     for word in words:
         distance = np.maximum(np.maximum(starts - word.time, word.time - ends), 0)
@@ -79,19 +81,22 @@ def with_words(utterances: Sequence[Utterance], words: Sequence[Word]) -> list[U
 
 def scripted(lines: Sequence[TimedLine], speech: Sequence[Span], speaker: str | None) -> list[Utterance]:
     """Bound each line by the speech around its words, meeting the next line in the longest pause between them."""
-    speech, edges = merged(speech), [-np.inf]
+    speech = merged(speech)
+    edges = [-np.inf]
     for line, later in pairwise(lines):
         between = Span(line.words[-1].time, later.words[0].time)
         pause = max(without(between, speech), key=lambda span: span.length, default=between)
         edges.append(max(edges[-1], (pause.start + pause.end) / 2))
     utterances = []
-    for line, (low, high) in zip(lines, pairwise([*edges, np.inf]), strict=True):
-        low, high = max(low, line.words[0].time - _WORD_REACH), min(high, line.words[-1].time + _WORD_REACH)
+    for line, (earliest, latest) in zip(lines, pairwise([*edges, np.inf]), strict=True):
+        low = max(earliest, line.words[0].time - _WORD_REACH)
+        high = min(latest, line.words[-1].time + _WORD_REACH)
         own = [Span(max(span.start, low), min(span.end, high)) for span in touching(speech, low, high)]
         # A silence of over a second is no part of a turn, even in the middle of a line.
         pieces = merged((span for span in own if span.length > 0), LONGEST_PAUSE)
         cuts = [-np.inf, *((piece.end + later.start) / 2 for piece, later in pairwise(pieces)), np.inf]
         for piece, (first, stop) in zip(pieces, pairwise(cuts), strict=False):
-            if words := tuple(word for word in line.words if first <= word.time < stop):
+            words = [word for word in line.words if first <= word.time < stop]
+            if words:
                 utterances.append(Utterance(piece.start, piece.end, line.speaker or speaker).saying(words))
     return utterances

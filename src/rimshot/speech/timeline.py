@@ -10,6 +10,9 @@ Frame = TypeVar("Frame")
 _LOOKAHEAD = 6.0
 _TOLERANCE = 0.03
 _TOLERANCE_AT_START = 0.01
+# The last frames are too few to tell jitter from a loss.
+_TOLERANCE_AT_END = 0.25
+_SHORTEST_AGREEMENT = 0.5
 # A clock that goes further back has started again, as where two recordings were joined.
 _LONGEST_OVERLAP = 0.5
 
@@ -41,6 +44,8 @@ def placed(
     for window in _windows(frames):
         frame, before, offset = window[0]
         time = None
+        if before and window[-1].before - before < _SHORTEST_AGREEMENT:
+            tolerance = _TOLERANCE_AT_END
         if abs(offset - followed) > tolerance:
             step = _agreed_step(window, followed, tolerance)
             followed += step

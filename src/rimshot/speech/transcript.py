@@ -44,7 +44,8 @@ class Transcriber:
 
     def words(self, track: Track, speech: Sequence[Span], done: Callable[[float], None]) -> list[Word]:
         """Return the words of the `speech` spans, each timed inside one of them. `done` gets the share so far."""
-        windows, words = split_at_pauses(_sliced(speech), lambda group: _packed_length(group) <= _WINDOW_SPEECH), []
+        windows = split_at_pauses(_sliced(speech), lambda group: _packed_length(group) <= _WINDOW_SPEECH)
+        words = []
         with ThreadPoolExecutor(self._cores) as threads:
             for number, found in enumerate(threads.map(lambda window: self._window(track, window), windows), 1):
                 words += found
@@ -66,7 +67,8 @@ class Transcriber:
                 parts.append(np.zeros(round(_SPACER * RATE), np.float32))
         samples = np.concatenate(parts)
         words = self._decode(samples * (0.5 / (np.abs(samples).max() + 1e-9)))
-        starts, ends = np.array(packed[::2]), np.array(packed[1::2])
+        starts = np.array(packed[::2])
+        ends = np.array(packed[1::2])
         timed = []
         for text, time in words:
             nearest = int(np.maximum(starts - time, time - ends).argmin())
@@ -77,7 +79,8 @@ class Transcriber:
 
     def _decode(self, samples: Samples) -> list[tuple[str, float]]:
         """A short window is fast, but Whisper was trained on full ones: a doubtful answer is asked for again."""
-        model, tokenizer = self._model, self._tokenizer
+        model = self._model
+        tokenizer = self._tokenizer
         prompt = [*tokenizer.sot_sequence, tokenizer.no_timestamps]
         most = round(_MOST_TOKENS_PER_SECOND * len(samples) / RATE) + 8
         for frames in (_WINDOW_FRAMES, _FULL_FRAMES):
@@ -122,10 +125,11 @@ def _stops(spans: Sequence[Span]) -> list[float]:
 
 
 def _packed_length(spans: Sequence[Span]) -> float:
-    return sum(
-        span.length + _LEAD + (stop > span.end) * (_LEAD + _SPACER)
-        for span, stop in zip(spans, _stops(spans), strict=True)
-    )
+    length = 0.0
+    for span, stop in zip(spans, _stops(spans), strict=True):
+        tail = _LEAD + _SPACER if stop > span.end else 0.0
+        length += span.length + _LEAD + tail
+    return length
 
 
 def _sliced(speech: Sequence[Span]) -> list[Span]:
