@@ -65,7 +65,8 @@ TASKS = {
         evaluate=Action(
             "measure knock-knock checking beside the method of Taylor & Mazlack 2004",
             "evaluation.knock:evaluate",
-            options=("model",),
+            options=("model", "jokes"),
+            examples=("-i jokes.txt", "-i labelled.csv --reading-column meant"),
         ),
     ),
     "pun": ModelTask(

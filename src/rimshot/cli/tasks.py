@@ -46,6 +46,8 @@ def _add_task(
     for option in action.options:
         if option == "model":
             add_model_option(parser)
+        elif option == "jokes":
+            add_input_options(parser, "your jokes, with or without labels and readings", "text", "label", "reading")
         elif option == "turns":
             parser.add_argument("-i", "--input", nargs="+", metavar="TURNS", help="your turns: all that `study` reads")
         else:

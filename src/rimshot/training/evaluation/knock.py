@@ -1,85 +1,158 @@
 """`evaluate knock`: the results table of Taylor & Mazlack 2004, for their method and the default."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from random import Random
 from typing import get_args
 
 import numpy as np
 
+from rimshot.errors import RimshotError
 from rimshot.language.lists import first_names
 from rimshot.language.words import spoken_words
 from rimshot.models.folder import load_model
 from rimshot.stats import Evaluation, Figure, share
-from rimshot.training.datasets.files import data_folder
-from rimshot.training.datasets.wordplay import KnockKnock, knock_knock_jokes
+from rimshot.tables.read import Layout
+from rimshot.training.datasets.files import MissingData, data_folder
+from rimshot.training.datasets.user_jokes import LabelledJoke, read_user_jokes
+from rimshot.training.datasets.wordplay import knock_knock_jokes
 from rimshot.wordplay.ears import Method
-from rimshot.wordplay.knock.checker import Checker, KnockKnockCheck, check_knock_knock
+from rimshot.wordplay.knock.checker import Checker, check_knock_knock
 from rimshot.wordplay.knock.form import five_lines
 from rimshot.wordplay.knock.teller import tell_knock_knock
+
+PathLike = str | os.PathLike[str]
+# Texts that are no jokes, by the name of their row.
+NonJokes = dict[str, list[str]]
 
 _NAMES = 200
 _MISMATCHES_PER_JOKE = 3
 
-Check = Callable[[list[str]], list[KnockKnockCheck]]
+
+def evaluate(
+    *,
+    data: PathLike | None = None,
+    table: PathLike | None = None,
+    model: PathLike | None = None,
+    reading_column: str | None = None,
+    **layout: str | None,
+) -> Evaluation:
+    """Measure checking on a user's jokes, or else checking and telling on the dev jokes, which nothing is fitted to.
+
+    Args:
+        data: The folder of public data sets.
+        table: A text file of jokes, or a table of texts that may have labels and intended readings.
+        model: A folder made by `train knock`. The default is the shipped model.
+        reading_column: The table's column of intended readings, if its name is not obvious.
+        **layout: How to read the table: `text_column`, `label_column`, `sheet`, `encoding` and `format`.
+    """
+    if table is not None:
+        own = read_user_jokes(table, Layout(**layout), reading_column)
+        figures = _checking_figures(own.jokes, {"Your non-jokes": own.non_jokes}, model)
+        notes = [f"Left out: {count:,} of your texts, {fault}." for fault, count in own.left_out.items()]
+    else:
+        jokes, non_jokes = _dev_set(data)
+        figures = [*_checking_figures(jokes, non_jokes, model), _telling_figure(model)]
+        notes = []
+    return Evaluation.of("knock", load_model(Checker, "knock", model).name, figures, notes)
 
 
-def evaluate(*, data: str | os.PathLike[str] | None = None, model: str | os.PathLike[str] | None = None) -> Evaluation:
-    """Measure on the dev jokes, which nothing is fitted to."""
-    jokes, figures = knock_knock_jokes(data_folder(data), "dev"), []
-    for method in get_args(Method):
+def _dev_set(data: PathLike | None) -> tuple[list[LabelledJoke], NonJokes]:
+    try:
+        dev = knock_knock_jokes(data_folder(data), "dev")
+    except MissingData as error:
+        raise RimshotError(f"{error.cause}. Measure on your own jokes with -i FILE (see docs/data.md).") from error
+    jokes = []
+    for joke in dev:
+        text = joke.raw or five_lines(joke.name, joke.punchline)
+        jokes.append(LabelledJoke(text, joke.name, joke.punchline, joke.targets, joke.type))
+    non_jokes = {
+        "Tatoeba lines": [five_lines(joke.name, joke.tatoeba_line) for joke in dev if joke.tatoeba_line],
+        "Model-written lines": [five_lines(joke.name, line) for joke in dev for line in joke.written_lines if line],
+    }
+    return jokes, non_jokes
 
-        def check(texts: list[str], method: Method = method) -> list[KnockKnockCheck]:
-            return check_knock_knock(texts, method=method, model=model)
 
-        figures += [*_joke_figures(jokes, check, method), *_false_alarm_figures(jokes, check, method)]
+def _telling_figure(model: PathLike | None) -> Figure:
     told = [bool(tell_knock_knock(name, model=model)) for name in first_names()[:_NAMES]]
-    figures.append(Figure.of("Telling (%)", "Common first names that give a joke", "phonemes", share(told)))
-    return Evaluation.of("knock", load_model(Checker, "knock", model).name, figures)
+    return Figure.of("Telling (%)", "Common first names that give a joke", "phonemes", share(told))
 
 
-def _is_intended(reading: str, joke: KnockKnock) -> bool:
-    """A target may take in more or fewer of the line's next words than a reading does."""
-    line, words = f" {' '.join(spoken_words(joke.punchline))} ", spoken_words(reading)
-    for target in map(spoken_words, joke.targets):
-        shorter, longer = sorted([words, target], key=len)
-        rest = " ".join([*spoken_words(joke.name)[-1:], *longer[len(shorter) :]])
-        if "".join(words) == "".join(target) or (longer[: len(shorter)] == shorter and f" {rest} " in line):
+def _checking_figures(jokes: Sequence[LabelledJoke], non_jokes: NonJokes, model: PathLike | None) -> list[Figure]:
+    non_jokes = non_jokes | {"Another joke's last line": _mismatched(jokes)}
+    figures: list[Figure] = []
+    for method in get_args(Method):
+        figures += _joke_figures(jokes, method, model)
+        for row, texts in non_jokes.items():
+            if texts:
+                results = check_knock_knock(texts, method=method, model=model)
+                called_jokes = [bool(result.is_joke) for result in results]
+                figures.append(Figure.of("Non-jokes called jokes (%)", row, method, share(called_jokes)))
+    return figures
+
+
+def _joke_figures(jokes: Sequence[LabelledJoke], method: Method, model: PathLike | None) -> Iterator[Figure]:
+    texts = [joke.text for joke in jokes]
+    bare_texts = [" ".join(spoken_words(text)).replace("'", "") for text in texts]
+    results = check_knock_knock(texts, method=method, model=model)
+    bare_results = check_knock_knock(bare_texts, method=method, model=model)
+    matches = [
+        [_is_intended(reading, joke) for reading in result.readings]
+        for joke, result in zip(jokes, results, strict=True)
+    ]
+    recognised = np.array([result.is_joke for result in results], bool)
+    is_first = np.array([any(row[:1]) for row in matches], bool)
+    is_listed = np.array([any(row) for row in matches], bool)
+    has_reading = np.array([bool(joke.readings) for joke in jokes], bool)
+
+    rows = {"Recognised": recognised}
+    if all(joke.readings is not None for joke in jokes):
+        rows["  with the intended wordplay"] = recognised & is_first
+        rows["  with other wordplay"] = recognised & ~is_first
+    rows["Recognised without case, punctuation or apostrophes"] = np.array(
+        [bare.is_joke for bare in bare_results], bool
+    )
+    for kind in (1, 2, 3):
+        is_of_kind = np.array([joke.type == kind for joke in jokes], bool)
+        rows[f"Recognised, type {kind}"] = recognised[is_of_kind]
+    rows["Intended wordplay first"] = is_first[has_reading]
+    rows["Intended wordplay in the first five"] = is_listed[has_reading]
+    for row, outcomes in rows.items():
+        if outcomes.size:
+            yield Figure.of("Jokes (%)", row, method, share(outcomes))
+
+
+def _is_intended(reading: str, joke: LabelledJoke) -> bool:
+    """An intended reading may take in more or fewer of the line's next words than the checker's does."""
+    line = f" {' '.join(spoken_words(joke.punchline))} "
+    end_of_name = spoken_words(joke.name)[-1:]
+    words = spoken_words(reading)
+    for intended in map(spoken_words, joke.readings or ()):
+        if "".join(words) == "".join(intended):
+            return True
+        shorter, longer = sorted([words, intended], key=len)
+        name_and_next_words = " ".join(end_of_name + longer[len(shorter) :])
+        if longer[: len(shorter)] == shorter and f" {name_and_next_words} " in line:
             return True
     return False
 
 
-def _joke_figures(jokes: Sequence[KnockKnock], check: Check, method: str) -> Iterator[Figure]:
-    texts = [joke.raw or five_lines(joke.name, joke.punchline) for joke in jokes]
-    results, stripped = check(texts), check([" ".join(spoken_words(text)).replace("'", "") for text in texts])
-    recognised, types = np.array([result.is_joke for result in results]), np.array([joke.type for joke in jokes])
-    hits = [[_is_intended(r, joke) for r in result.readings] for joke, result in zip(jokes, results, strict=True)]
-    first, has_target = np.array([any(row[:1]) for row in hits]), np.array([bool(joke.targets) for joke in jokes])
-    rows = {
-        "Recognised": recognised,
-        "  with the intended wordplay": recognised & first,
-        "  with other wordplay": recognised & ~first,
-        "Recognised without case, punctuation or apostrophes": [result.is_joke for result in stripped],
-        **{f"Recognised, type {kind}": recognised[types == kind] for kind in (1, 2, 3)},
-        "Intended wordplay first": first[has_target],
-        "Intended wordplay in the first five": np.array([any(row) for row in hits])[has_target],
-    }
-    for row, outcomes in rows.items():
-        yield Figure.of("Jokes (%)", row, method, share(outcomes))
-
-
-def _false_alarm_figures(jokes: Sequence[KnockKnock], check: Check, method: str) -> Iterator[Figure]:
+def _mismatched(jokes: Sequence[LabelledJoke]) -> list[str]:
+    """Return non-jokes that give each joke's name the last lines of a few jokes with other names."""
+    whole = [joke for joke in jokes if joke.name and joke.punchline]
+    places_of_name = defaultdict(list)
+    for place, joke in enumerate(whole):
+        places_of_name[joke.name.casefold()].append(place)
     random = Random(0)
-    sets = {
-        "Tatoeba lines": [five_lines(joke.name, joke.tatoeba_line) for joke in jokes if joke.tatoeba_line],
-        "Model-written lines": [five_lines(joke.name, line) for joke in jokes for line in joke.written_lines if line],
-        "Another joke's last line": [
-            five_lines(joke.name, other.punchline)
-            for joke in jokes
-            for other in random.sample([other for other in jokes if other.name != joke.name], _MISMATCHES_PER_JOKE)
-        ],
-    }
-    for row, texts in sets.items():
-        yield Figure.of(
-            "Non-jokes called jokes (%)", row, method, share([bool(result.is_joke) for result in check(texts)])
-        )
+    texts = []
+    for joke in whole:
+        namesakes = places_of_name[joke.name.casefold()]
+        other_count = len(whole) - len(namesakes)
+        # Draw among the others, then step over the namesakes: listing the others for each joke would be quadratic.
+        for place in random.sample(range(other_count), min(_MISMATCHES_PER_JOKE, other_count)):
+            for namesake in namesakes:
+                if namesake <= place:
+                    place += 1
+            texts.append(five_lines(joke.name, whole[place].punchline))
+    return texts
