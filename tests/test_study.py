@@ -240,6 +240,78 @@ def test_a_report_never_replaces_an_input(tmp_path):
         rimshot.study(turns(20), speakers=genders, output=tmp_path / "report.html")
 
 
+def test_tables_that_name_the_same_file_hold_different_recordings(tmp_path):
+    frames = [turns(4, seed).assign(file="set.m4a", start=range(4)) for seed in range(2)]
+    for name, frame in zip("abc", [*frames, frames[0]], strict=True):
+        frame.to_csv(tmp_path / f"{name}.csv")
+    assert [turn.recording for turn in read_turns(tmp_path)] == ["set.m4a"] * 4 + ["set.m4a (2)"] * 4
+    first, second = (frame.assign(recording_id=f"sha256:{at}") for at, frame in enumerate(frames))
+    assert read_turns(pd.concat([first, second, first])) == read_turns(tmp_path)
+
+
+def test_short_recordings_that_are_alike_by_chance_all_count():
+    clips = pd.DataFrame({"file": ["a/1.wav", "b/1.wav"], "text": "Yes.", "humorous": "no"})
+    assert len(read_turns([clips, clips.assign(file=["c/1.wav", "d/1.wav"])])) == 4
+
+
+def test_a_folders_documents_count_only_if_they_mark_laughs(tmp_path):
+    (tmp_path / "act.md").write_text("Ana: Guess what?\n\nBen: A house. (Laughter)\n")
+    (tmp_path / "methods.md").write_text("We recorded three nights.\n")
+    (tmp_path / "paper.pdf").write_text("%PDF-1.4")
+    study = rimshot.study(tmp_path)
+    assert (study.turn_count, study.notes[-1].endswith("methods.md, paper.pdf.")) == (2, True)
+
+
+def test_the_encoding_serves_turns_and_speakers(rimshot_command):
+    Path("in.csv").write_text("speaker,humorous\nŁucja,Yes\nŁucja,not funny\n", "cp1250")
+    Path("act.txt").write_text("Łucja: Hello. (Laughter)\nŁucja: Bye.\n", "cp1250")
+    Path("who.csv").write_text("name,sex\nŁucja,f\n", "cp1250")
+    run = rimshot_command("study", "in.csv", "act.txt", "--speakers", "who.csv", "--encoding", "cp1250", "--json")
+    assert [(row["name"], row["gender"], row["turns"]) for row in json.loads(run.out)["speakers"]] == [
+        ("Łucja", "female", 4)
+    ]
+
+
+def files_under(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("[!.]*") if path.is_file()}
+
+
+def test_a_folder_keeps_its_earlier_reports(tmp_path):
+    rimshot.study(turns(8), output=tmp_path)
+    first = files_under(tmp_path)
+    for _ in range(2):
+        rimshot.study(turns(9), output=tmp_path)
+    now = files_under(tmp_path)
+    assert (len(now), now["study.html"] == first["study.html"]) == (2 * len(first), False)
+    assert {name: now[name.replace("study", "study-1")] for name in first} == first
+
+
+@pytest.mark.parametrize("name", ["report.html", "report.tables/tables.tex"])
+def test_a_named_report_is_replaced_until_someone_edits_it(tmp_path, name):
+    for count in (8, 9):
+        rimshot.study(turns(count), output=tmp_path / "report.html")
+    expected = files_under(tmp_path) | {name: b"Mine"}
+    assert [*tmp_path.glob("*.html")] == [tmp_path / "report.html"]
+    with pytest.raises(rimshot.RimshotError, match="was edited"):
+        rimshot.study(
+            turns(8), output=tmp_path / "report.html", progress=lambda *_: (tmp_path / name).write_text("Mine")
+        )
+    assert files_under(tmp_path) == expected
+
+
+def test_a_page_that_is_no_report_is_refused_and_a_report_without_a_ledger_is_set_aside(tmp_path):
+    page = tmp_path / "report.html"
+    page.write_text("Mine")
+    with pytest.raises(rimshot.RimshotError, match="is not Rimshot's"):
+        rimshot.study(turns(8), output=page)
+    page.unlink()
+    rimshot.study(turns(8), output=page)
+    (tmp_path / "report.tables/.rimshot-outputs.json").unlink()
+    earlier = page.read_bytes()
+    rimshot.study(turns(9), output=page)
+    assert (tmp_path / "report-1.html").read_bytes() == earlier != page.read_bytes()
+
+
 def test_without_the_extra_both_say_what_to_install():
     program = """
 import sys, rimshot

@@ -38,9 +38,10 @@ def add_commands(commands: Commands) -> None:
     )
     parser.add_argument("--seed", type=int, metavar="S", help="the seed of the folds (default: 0)")
 
-    table = parser.add_argument_group("reading a table")
+    table = parser.add_argument_group("reading the files")
     for role in _ROLES:
         table.add_argument(f"--{role}-column", metavar="NAME", help=f"the {role} column, if it is not obvious")
+    table.add_argument("--encoding", metavar="NAME", help="of the turns and speakers, if it cannot be worked out")
     add_machine_options(parser)
 
 
@@ -56,7 +57,7 @@ def _run(options: argparse.Namespace) -> None:
         return
     _summarise(result)
     if options.output:
-        from rimshot.analysis.study.exports import page_path, tables_folder
+        from rimshot.analysis.study.destination import page_path, tables_folder
 
         page = page_path(Path(options.output))
         print(printable(f"Open {page}. Its tables and features are in {tables_folder(page)}"))
@@ -69,7 +70,7 @@ def _summarise(result: "Study") -> None:
         width = min(shutil.get_terminal_size().columns, _WIDEST)
         return textwrap.fill(printable(text), width, initial_indent="- ", subsequent_indent="  ")
 
-    recordings = f"{result.recording_count:,} recording{'s' * (result.recording_count > 1)}"
+    recordings = "1 recording" if result.recording_count == 1 else f"{result.recording_count:,} recordings"
     print(styled(f"{result.turn_count:,} turns in {recordings}, {result.humorous_share:.1%} humorous", "magenta"))
     for heading, sentences, style in (("Findings", result.findings, "green"), ("Limits", result.notes, "yellow")):
         if sentences:

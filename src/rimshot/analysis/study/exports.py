@@ -1,26 +1,23 @@
 """The report's files: the page, and beside it the tables as CSV and LaTeX and the features as ARFF."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
 from dataclasses import astuple, fields
 from itertools import pairwise
 from math import isnan
 from pathlib import Path
 
 from rimshot.analysis.study import report
+from rimshot.analysis.study.destination import FEATURES, LATEX, Destination
 from rimshot.analysis.study.recognition import Design
 from rimshot.analysis.study.results import TABLES, Study
 from rimshot.analysis.study.sample import Sample
-from rimshot.errors import RimshotError
-from rimshot.system import staged
 from rimshot.tables.table import Row, Table
 from rimshot.tables.write import write_table
 
 FORMAT_VERSION = 1
 
-_FILES = (*(f"{name}.csv" for name in TABLES), "tables.tex", "features.arff")
-_LATEX = {
+_LATEX_ESCAPES = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     **{character: f"{{{character}}}" for character in "[*"},  # after a row's \\, these would be its options
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
@@ -28,49 +25,27 @@ _LATEX = {
 }
 
 
-def page_path(output: Path) -> Path:
-    return output if output.suffix.lower() in (".html", ".htm") else output / "study.html"
-
-
-def tables_folder(page: Path) -> Path:
-    return page.with_suffix(".tables")
-
-
-def checked_report(output: Path, inputs: Sequence[Path]) -> Path:
-    """Return the page's path, refusing before any work is done what could not be written."""
-    page = page_path(output)
-    if page != output and output.suffix.lower() in (".csv", ".json", ".jsonl", ".pdf", ".tex", ".txt", ".xlsx"):
-        raise RimshotError(f"{output} does not name a report. End it in .html, or name a folder.")
-    if not output.parent.is_dir():
-        raise RimshotError(f"The folder {output.parent} does not exist. Create it, or write elsewhere.")
-    for folder in (page.parent, tables_folder(page)):
-        if folder.exists() and not folder.is_dir():
-            raise RimshotError(f"{folder} is a file. Choose another name for the report.")
-    for path in (page, *(tables_folder(page) / name for name in _FILES)):
-        if path.exists() and (not path.is_file() or any(one.exists() and path.samefile(one) for one in inputs)):
-            raise RimshotError(f"{path} is an input, or no ordinary file. Choose another name for the report.")
-    return page
-
-
-def write_report(page: Path, study: Study, sample: Sample) -> None:
+def write_report(destination: Destination, study: Study, sample: Sample) -> None:
     """No file lands until all are written."""
-    text, folder = report.page(study), tables_folder(page)
-    folder.mkdir(parents=True, exist_ok=True)
-    with ExitStack() as landing:
-        landing.enter_context(staged(page)).write_text(text, "utf-8", "replace")
-        drafts = {name: landing.enter_context(staged(folder / name)) for name in _FILES}
+    text = report.page(study)
+    with destination.replacing() as (page, drafts):
+        page.write_text(text, "utf-8", "replace")
         for name, kind in TABLES.items():
             rows: list[Row] = [[*astuple(row), FORMAT_VERSION] for row in getattr(study, name)]
             columns = [*(column.name for column in fields(kind)), "format_version"]
             write_table(drafts[f"{name}.csv"], "csv", Table(name, columns, rows.__iter__, len(rows)), {}, rows)
-        for name, lines in (("tables.tex", _latex(study)), ("features.arff", _arff(sample))):
-            with drafts[name].open("w", encoding="utf-8", errors="replace") as file:
-                file.writelines(f"{line}\n" for line in lines)
+        _write_lines(drafts[LATEX], _latex(study))
+        _write_lines(drafts[FEATURES], _arff(sample))
+
+
+def _write_lines(path: Path, lines: Iterable[str]) -> None:
+    with path.open("w", encoding="utf-8", errors="replace") as file:
+        file.writelines(f"{line}\n" for line in lines)
 
 
 def _latex(study: Study) -> Iterator[str]:
     def escaped(text: str) -> str:
-        return "".join(_LATEX.get(c, c if c.isprintable() else " ") for c in text)
+        return "".join(_LATEX_ESCAPES.get(c, c if c.isprintable() else " ") for c in text)
 
     yield f"% {study.signature}\n% Needs \\usepackage{{booktabs,graphicx}}"
     for table in (table for tables in report.sections(study).values() for table in tables):

@@ -34,7 +34,8 @@ class Sample:
 
     @classmethod
     def of(cls, turns: Sequence[Turn], genders: Mapping[str, str], guest_share: float) -> "Sample":
-        persons, words = people([turn.speaker for turn in turns]), [spoken_words(turn.text) for turn in turns]
+        persons = people([turn.speaker for turn in turns])
+        words = [spoken_words(turn.text) for turn in turns]
         speakers = speaker_groups(persons, guest_share)
         frame = pd.DataFrame(
             {

@@ -9,12 +9,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from rimshot.dialogue.labelling import MULTI
 from rimshot.errors import RimshotError
 from rimshot.tables.read import Layout, read_cells
-from rimshot.tables.table import Column, text_of
+from rimshot.tables.table import Column, MissingColumn, text_of
 
-GUEST, UNKNOWN = "GUEST", "UNKNOWN"
+GUEST = "GUEST"
+UNKNOWN = "UNKNOWN"
 POOLS = (GUEST, MULTI, UNKNOWN)
 
-_COLUMNS = [Column("speaker", ("speaker", "name", "character", "participant")), Column("gender", ("gender", "sex"))]
+_COLUMNS = [
+    Column("speaker", ("speaker", "name", "character", "participant"), preferred=True),
+    Column("gender", ("gender", "sex"), preferred=True),
+]
 _GENDERS = {
     **dict.fromkeys(("m", "man"), "male"),
     **dict.fromkeys(("f", "w", "woman"), "female"),
@@ -51,15 +55,16 @@ def speaker_groups(persons: Sequence[str], guest_share: float) -> list[str]:
     return [GUEST if name in guests else name for name in persons]
 
 
-def read_genders(source: str | os.PathLike[str] | Mapping[str, str]) -> dict[str, str]:
+def read_genders(source: str | os.PathLike[str] | Mapping[str, str], encoding: str | None = None) -> dict[str, str]:
     if isinstance(source, Mapping):
         return genders_by_key(source.items(), "The mapping of speakers")
     try:
-        return genders_by_key(read_cells(source, _COLUMNS, Layout()), os.fspath(source))
-    except RimshotError as error:
+        rows = read_cells(source, _COLUMNS, Layout(encoding=encoding))
+    except MissingColumn:
         raise RimshotError(
-            re.sub(r"\S+ one with --.*", "It needs one speaker and one gender column.", str(error))
+            f"{source} is no table of speakers. It needs one speaker and one gender column, under those names."
         ) from None
+    return genders_by_key(rows, os.fspath(source))
 
 
 def genders_by_key(rows: Iterable[Sequence[object]], source: str) -> dict[str, str]:

@@ -36,7 +36,9 @@ def evaluate(*, data: str | os.PathLike[str] | None = None, quick: bool = False)
         "All of Friends": (_friends(sitcoms.episodes(folder, "friends")), genders),
     }
     if open_mic_speakers is not None:
-        corpora["Open Mic"] = read_turns(turn_tables(folder)), open_mic_speakers
+        # Read one by one, a special's clips keep its name, and so make one recording.
+        clips = [turn for table in turn_tables(folder) for turn in read_turns(table)]
+        corpora["Open Mic"] = clips, open_mic_speakers
     figures: list[Figure] = []
     for name, (turns, speakers) in corpora.items():
         result = study(turns, speakers=speakers)
