@@ -118,6 +118,15 @@ def test_the_users_laugh_marks_win(tmp_path):
     assert [(turn.text, turn.humorous) for turn in listening.turns] == [("Hello", True), ("Kitchen", False)]
 
 
+@pytest.mark.parametrize(
+    ("option", "content"), [("turns", "6 9 Łucja: Kitchen"), ("script", "Łucja: I bought a new house with a kitchen.")]
+)
+def test_the_encoding_serves_annotations_and_scripts(tmp_path, option, content):
+    (tmp_path / "show.txt").write_text(content, "cp1250")
+    listening = rimshot.listen(SHOW, start=5, end=13, encoding="cp1250", **{option: tmp_path})
+    assert listening.turns[0].speaker == "Łucja"
+
+
 def test_a_corrected_textgrid_comes_back_and_is_never_replaced(heard, tmp_path, monkeypatch):
     assert rimshot.listen(SHOW, speaker="Sam", output=tmp_path) == heard
     monkeypatch.delattr("rimshot.speech.transcript.Transcriber.words")
@@ -146,6 +155,8 @@ def test_silence_gets_a_true_answer(tmp_path):
         ({"start": 99}, "before --start"),
         ({"start": 5, "end": 2}, "comes after"),
         ({"channel": 2}, "no channel 2"),
+        ({"track": 2}, "no audio track 2"),
+        ({"track": 0}, "a number from 1"),
         ({"whisper": "huge"}, "no Whisper model"),
     ],
 )

@@ -117,7 +117,7 @@ def test_nothing_stale_is_reused(interrupted, rimshot_command, tmp_path, monkeyp
 
 
 def test_a_journal_cut_or_damaged_anywhere_gives_a_true_beginning(tmp_path, monkeypatch):
-    monkeypatch.setattr(journal, "_installation", str)
+    monkeypatch.setattr(journal, "installation_digest", str)
     results = [rimshot.Rewriting(f"{n}\ud800", (rimshot.Rewrite("é", "a", "b", n / 3),) * n) for n in range(3)]
     output, counts = tmp_path / "out.csv", set()
     first, path = Journal(output, rimshot.Rewriting, "key"), companion(output, "progress")

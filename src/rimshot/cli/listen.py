@@ -3,6 +3,7 @@
 import argparse
 import sys
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,13 +28,14 @@ def add_commands(commands: Commands) -> None:
     )
     parser.add_argument("recording", nargs="+", metavar="RECORDING", help="any audio or video file, or a folder")
     parser.add_argument(
-        "-o", "--output", metavar="DIR", help="write a report page, a turn table, a TextGrid and subtitles"
+        "-o", "--output", metavar="DIR", help="add a report page, turns, a TextGrid and subtitles to this folder"
     )
     parser.add_argument("--json", action="store_true", help="print each recording's result as a line of JSON")
     add_model_option(parser)
     sound = parser.add_argument_group("the sound")
     sound.add_argument("--start", type=_time, metavar="TIME", help="leave out what comes before, as 90 or 1:30")
     sound.add_argument("--end", type=_time, metavar="TIME", help="leave out what comes after")
+    sound.add_argument("--track", type=int, metavar="N", help="the audio track, from 1 (default: the file's default)")
     sound.add_argument(
         "--channel", type=_channel, metavar="N", help="one channel, from 1; or each, to take each as a speaker"
     )
@@ -41,9 +43,10 @@ def add_commands(commands: Commands) -> None:
     sound.add_argument("--pitch-ceiling", type=float, metavar="HZ", help="the highest pitch (default: 700)")
     sound.add_argument("--f0", action="store_true", help="also write pitch and loudness for every 10 ms")
     turns = parser.add_argument_group("turns and words")
-    files = {"action": "extend", "nargs": "+", "metavar": "FILE"}
-    turns.add_argument("--turns", help="your annotations, or their folder; paired with recordings by name", **files)  # type: ignore[arg-type]
-    turns.add_argument("--script", help='lines such as "Rachel: Guess what?", to be aligned to the audio', **files)  # type: ignore[arg-type]
+    add_files = partial(turns.add_argument, action="extend", nargs="+", metavar="FILE")
+    add_files("--turns", help="your annotations, or their folder; paired with recordings by name")
+    add_files("--script", help='lines such as "Rachel: Guess what?", or a screenplay, to be aligned to the audio')
+    turns.add_argument("--encoding", metavar="NAME", help="the encoding of those files, if it cannot be worked out")
     turns.add_argument(
         "--tier", action="append", metavar="NAME", help="the tier of turns; repeat for one tier a speaker"
     )
@@ -85,16 +88,23 @@ def _run(options: argparse.Namespace) -> None:
         elif not result.error:
             print("\n".join(_summary(result)), end="\n\n")
     if options.output and len(failed) < len(results) and not options.json:
-        page = "index.html" if len(results) > 1 else f"{Path(results[0].file).stem}.html"
-        print(printable(f"Open {Path(options.output, page)}"))
+        print(printable(f"Open {_page_to_open(Path(options.output), results)}"))
     for result in failed[:-1]:
         print(f"rimshot: {printable(str(result.error))}", file=sys.stderr)
     if failed:
         raise RimshotError(str(failed[-1].error))
 
 
+def _page_to_open(folder: Path, results: list["Listening"]) -> Path:
+    from rimshot.speech.collection.folder import INDEX, page_of
+
+    if len(results) > 1 and (folder / INDEX).exists():
+        return folder / INDEX
+    return page_of(folder, results[0])
+
+
 def _summary(result: "Listening") -> list[str]:
-    from rimshot.speech.results import laugh_seconds
+    from rimshot.speech.results import caption_of, laugh_seconds
 
     best = result.best_lines()
     lines = [
@@ -102,11 +112,10 @@ def _summary(result: "Listening") -> list[str]:
         f"  Laughs: {len(result.laughs)}, or {result.laughs_per_minute:.1f} a minute, "
         f"with {60 * (result.laugh_share or 0):.1f} s of laughter a minute",
         f"  Lines that got one: {len(best)} of {len(result.turns)}",
-        *(styled(f"  {note}", "yellow") for note in result.notes),
+        *(styled(f"  {printable(note)}", "yellow") for note in result.notes),
     ]
     for turn in best[:_BEST_LINES]:
-        words = f"{turn.speaker}: " * bool(turn.speaker) + (turn.text or f"({turn.prosody.duration:.1f} s of speech)")
-        lines.append(
-            f"  {styled(f'{clock(turn.start):>7}', 'dim')} {laugh_seconds(turn):4.1f} s  {printable(words, 200)}"
-        )
+        time = styled(f"{clock(turn.start):>7}", "dim")
+        words = caption_of(turn, f"({turn.prosody.duration:.1f} s of speech)")
+        lines.append(f"  {time} {laugh_seconds(turn):4.1f} s  {printable(words, 200)}")
     return lines

@@ -7,7 +7,7 @@ from pathlib import Path
 from rimshot.dialogue.events import Span
 from rimshot.dialogue.labels import UNTRANSCRIBED
 from rimshot.speech.prosody import STEP, Contours
-from rimshot.speech.results import Listening, Prosody, Response
+from rimshot.speech.results import Listening, Prosody, Response, caption_of
 from rimshot.tables.table import Row, Table
 from rimshot.tables.write import write_table
 
@@ -16,22 +16,28 @@ TURN_COLUMNS = [
     *("format_version", "file", "start", "end", "speaker", "text", "humorous"),
     *(field.name for field in fields(Prosody)),
     *(f"laugh_{field.name}" for field in fields(Response)),
+    "recording_id",
 ]
 _SHORTEST_INTERVAL = 0.001
 
 Label = tuple[float, float, str]
 
 
-def write_turn_table(path: Path, listenings: Sequence[Listening]) -> None:
-    rows: list[Row] = [
+def turn_rows(listening: Listening, recording_id: str | None = None) -> list[Row]:
+    """Return the cells of `TURN_COLUMNS` for each turn."""
+    return [
         [
             *(TURN_TABLE_VERSION, listening.file, turn.start, turn.end, turn.speaker, turn.text, int(turn.humorous)),
             *astuple(turn.prosody),
             *astuple(turn.response or Response(None, None, None)),
+            recording_id,
         ]
-        for listening in listenings
         for turn in listening.turns
     ]
+
+
+def write_turn_table(path: Path, listenings: Sequence[Listening]) -> None:
+    rows = [row for listening in listenings for row in turn_rows(listening)]
     write_table(path, "csv", Table(path.name, TURN_COLUMNS, rows.__iter__, len(rows)), {}, rows)
 
 
@@ -47,8 +53,9 @@ def write_textgrid(path: Path, listening: Listening, sounds: Sequence[Span]) -> 
         "speaker": [(turn.start, turn.end, turn.speaker) for turn in listening.turns if turn.speaker],
         "laughter": _marked(listening.laughs, "laughter"),
         "applause": _marked(listening.applause, "applause"),
-        **({"sounds": _marked(sounds, "sound")} if sounds else {}),
     }
+    if sounds:
+        tiers["sounds"] = _marked(sounds, "sound")
     end = listening.start + (listening.duration or 0) + _SHORTEST_INTERVAL
     grid = textgrid.Textgrid(0, end)
     for name, labels in tiers.items():
@@ -66,10 +73,7 @@ def _in_a_row(labels: Sequence[Label]) -> Iterator[Label]:
 
 
 def _captions(listening: Listening) -> list[Label]:
-    turns = [
-        (turn.start, turn.end, f"{turn.speaker}: " * bool(turn.speaker) + (turn.text or UNTRANSCRIBED))
-        for turn in listening.turns
-    ]
+    turns = [(turn.start, turn.end, caption_of(turn, UNTRANSCRIBED)) for turn in listening.turns]
     labels = turns + _marked(listening.laughs, "[laughter]") + _marked(listening.applause, "[applause]")
     return sorted((start, end, " ".join(text.split())) for start, end, text in labels)
 
@@ -97,4 +101,6 @@ def write_contours(path: Path, contours: Contours) -> None:
     with path.open("w", encoding="utf-8") as file:
         file.write("time,f0,rms_db\n")
         for number, (f0, level) in enumerate(zip(contours.f0, contours.level, strict=True)):
-            file.write(f"{contours.start + (number + 0.5) * STEP:.3f},{f'{f0:.1f}' if f0 else ''},{level:.1f}\n")
+            time = contours.start + (number + 0.5) * STEP
+            pitch = f"{f0:.1f}" if f0 else ""
+            file.write(f"{time:.3f},{pitch},{level:.1f}\n")

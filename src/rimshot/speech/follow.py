@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import pairwise
 from statistics import mean
 
 from rimshot.language.words import spoken_words
@@ -15,6 +16,12 @@ _SET_UP_GAP = 2.5
 _LEAST_LIKENESS = 0.7
 _LEAST_ENDING_LIKENESS = 0.5
 _COMMON_PAIR = 40
+_ENDING_WORDS = 4
+# A line is likelier to end where a turn does.
+_TURN_END_BONUS = 0.05
+# A line ends within this many words of where its pairs of words put it.
+_SLACK_WORDS = 2
+_MOST_WORDS_BEFORE_LAUGH = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +51,8 @@ class _Show:
     def __init__(self, listening: Listening) -> None:
         self.turns = listening.turns
         spoken = [(number, word) for number, turn in enumerate(self.turns) for word in spoken_words(turn.text or "")]
-        self.owners, self.words = [number for number, _ in spoken], [word for _, word in spoken]
+        self.owners = [number for number, _ in spoken]
+        self.words = [word for _, word in spoken]
         self.stops = {number: at + 1 for at, number in enumerate(self.owners)}
         self._places: dict[tuple[str, ...], list[int]] = {}
         for at in range(len(self.words) - 1):
@@ -64,43 +72,56 @@ class _Show:
         return next((self.stops[earlier] for earlier in range(number - 1, -1, -1) if earlier in self.stops), 0)
 
     def find(self, line: Sequence[str]) -> int | None:
-        """Return the place where a line ends here, if it is spoken. Pairs of words vote for its place."""
-        votes = Counter(
-            place - at
-            for at in range(len(line) - 1)
-            if len(places := self._places.get(tuple(line[at : at + 2]), ())) <= _COMMON_PAIR
-            for place in places
-        )
-        wanted, ending = " ".join(line), " ".join(line[-4:])
-        best, best_stop = _LEAST_LIKENESS, None
-        for start, count in votes.most_common(2):
-            for stop in range(start + len(line) - 2, start + len(line) + 3) if count > 1 else ():
-                if 0 < stop <= len(self.words):
-                    # A line is likelier to end where a turn does.
-                    likeness = _likeness(wanted, self.words[max(start, 0) : stop]) + 0.05 * (
-                        self.stops[self.owners[stop - 1]] == stop
-                    )
-                    if (
-                        likeness > best
-                        and _likeness(ending, self.words[max(stop - 4, 0) : stop]) >= _LEAST_ENDING_LIKENESS
-                    ):
-                        best, best_stop = likeness, stop
+        """Return the place where a line ends here, if it is spoken."""
+        best_likeness = _LEAST_LIKENESS
+        best_stop = None
+        for start, stop in self._candidates(line):
+            likeness = _likeness(line, self.words[start:stop])
+            if self.stops[self.owners[stop - 1]] == stop:
+                likeness += _TURN_END_BONUS
+            ending = self.words[max(stop - _ENDING_WORDS, 0) : stop]
+            if likeness > best_likeness and _likeness(line[-_ENDING_WORDS:], ending) >= _LEAST_ENDING_LIKENESS:
+                best_likeness = likeness
+                best_stop = stop
         return best_stop
+
+    def _candidates(self, line: Sequence[str]) -> Iterator[tuple[int, int]]:
+        """Yield where a line may start and stop. Pairs of words vote for its place."""
+        votes: Counter[int] = Counter()
+        for at, pair in enumerate(pairwise(line)):
+            places = self._places.get(pair, ())
+            if 0 < len(places) <= _COMMON_PAIR:
+                votes.update(place - at for place in places)
+        for start, count in votes.most_common(2):
+            if count > 1:
+                stops = _around(start + len(line))
+                yield from ((max(start, 0), stop) for stop in stops if 0 < stop <= len(self.words))
 
     def night(self, stop: int) -> Night:
         """If the speaker went straight on for more than a few words, the line got no laugh of its own."""
-        turn = self.turns[self.owners[stop - 1]]
-        first, last = self._start(self.owners[stop - 1]), self.stops[self.owners[stop - 1]]
+        number = self.owners[stop - 1]
+        turn = self.turns[number]
+        first = self._start(number)
+        last = self.stops[number]
         time = turn.start + (turn.end - turn.start) * (stop - first) / (last - first)
-        return Night(turn, round(time, 2), round((last - stop <= 3) * laugh_seconds(turn) / self._mean_laugh, 2))
+        seconds = laugh_seconds(turn) if last - stop <= _MOST_WORDS_BEFORE_LAUGH else 0.0
+        return Night(turn, round(time, 2), round(seconds / self._mean_laugh, 2))
 
 
-def _likeness(text: str, words: Sequence[str]) -> float:
-    return SequenceMatcher(None, text, " ".join(words), autojunk=False).ratio()
+def _around(place: int) -> range:
+    return range(place - _SLACK_WORDS, place + _SLACK_WORDS + 1)
+
+
+def _likeness(line: Sequence[str], words: Sequence[str]) -> float:
+    return SequenceMatcher(None, " ".join(line), " ".join(words), autojunk=False).ratio()
 
 
 def follow_jokes(listenings: Sequence[Listening]) -> list[FollowedJoke]:
-    """Return the lines that are spoken in at least two recordings, those that do best first."""
+    """Return the lines that are spoken in at least two recordings, those that do best first.
+
+    Args:
+        listenings: The results of `listen`, one for each night.
+    """
     return sorted(_followed([*map(_Show, listenings)]), key=lambda joke: -joke.typical)
 
 
@@ -115,7 +136,7 @@ def _followed(shows: Sequence[_Show]) -> Iterator[FollowedJoke]:
         stops = [stop if other is shows[at] else other.find(shows[at].words[first:stop]) for other in shows]
         stops = [None if (place, found) in taken else found for place, found in enumerate(stops)]
         if len(stops) - stops.count(None) > 1:
-            taken |= {(place, found + near) for place, found in enumerate(stops) if found for near in range(-2, 3)}
+            taken |= {(place, near) for place, found in enumerate(stops) if found for near in _around(found)}
             turns = shows[at].turns[shows[at].owners[first] : number + 1]
             nights = tuple(show.night(found) if found else None for show, found in zip(shows, stops, strict=True))
             yield FollowedJoke(" ".join(turn.text or "" for turn in turns), nights)

@@ -76,9 +76,8 @@ class Listening:
 
     def dry_stretches(self) -> list[Span]:
         """Return the stretches without a laugh, longest first."""
-        return sorted(
-            without(Span(self.start, self.start + (self.duration or 0)), self.laughs), key=lambda s: -s.length
-        )
+        whole = Span(self.start, self.start + (self.duration or 0))
+        return sorted(without(whole, self.laughs), key=lambda stretch: -stretch.length)
 
     def _repr_html_(self) -> str:
         from rimshot.reports.page import render
@@ -87,4 +86,12 @@ class Listening:
 
 
 def laugh_seconds(turn: Turn) -> float:
-    return (turn.response and turn.response.length) or 0.0
+    if turn.response is None:
+        return 0.0
+    return turn.response.length or 0.0
+
+
+def caption_of(turn: Turn, wordless: str) -> str:
+    """Return a turn's words, or else `wordless`, after its speaker's name if it has one."""
+    words = turn.text or wordless
+    return f"{turn.speaker}: {words}" if turn.speaker else words

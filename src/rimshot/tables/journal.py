@@ -44,7 +44,7 @@ def digest(settings: object, paths: Iterable[str | os.PathLike[str] | None]) -> 
     return key.hexdigest()
 
 
-def _installation() -> str:
+def installation_digest() -> str:
     """A clone keeps its version between releases, so its files count too. Cards stand for the weights."""
     files = Path(rimshot.__file__).parent.rglob("*.*")
     return digest(rimshot.__version__, sorted(f for f in files if not {".pyc", ".safetensors"} & {*f.suffixes}))
@@ -75,7 +75,7 @@ class Journal:
 
     def __init__(self, output: Path, result_type: type, key: str) -> None:
         self._path, self._result_type = companion(output, "progress"), result_type
-        self._opening = f"rimshot-progress {FORMAT_VERSION} {_installation()} {key}\n".encode()
+        self._opening = f"rimshot-progress {FORMAT_VERSION} {installation_digest()} {key}\n".encode()
         self._packer = msgpack.Packer(default=astuple, unicode_errors=_SURROGATES)
         self._values = attrgetter(*(field.name for field in fields(result_type)))
         self.count = 0

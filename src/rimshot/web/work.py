@@ -40,6 +40,7 @@ class ListenOptions(BaseModel):
     language: Annotated[str, Field(pattern="^[a-z]{2,3}$")] = "en"
     start: Seconds = 0.0
     end: Seconds | None = None
+    track: Annotated[int, Field(ge=1, le=1000)] | None = None
 
     def work(self, settings: Settings, upload: Path, outputs: Path, progress: Progress) -> Outcome:
         heard = rimshot.listen(

@@ -1,0 +1,247 @@
+"""Adding recordings to a collection. Each lands once it is heard, and the shared files follow at the run's end."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import IO
+
+from rimshot.errors import RimshotError
+from rimshot.files.names import unused_name
+from rimshot.models.base import sha256_of
+from rimshot.reports.ledger import LEDGER, EditedFile, Ledger, checksum_of
+from rimshot.speech.collection.adoption import entries_in, sounds_like
+from rimshot.speech.collection.entries import (
+    Entry,
+    Recording,
+    entry_of,
+    folded,
+    read_records,
+    record_name,
+    same_file,
+    write_record,
+)
+from rimshot.speech.collection.outputs import output_names, write_outputs, write_text
+from rimshot.speech.collection.turn_table import TURN_TABLE, TurnTable, rows_due
+from rimshot.speech.hearing import Heard
+from rimshot.speech.pages import nights_page
+from rimshot.speech.results import Listening
+from rimshot.system import clear_scratch, companion
+from rimshot.tables.journal import sole_writer
+
+INDEX = "index.html"
+
+
+@contextmanager
+def open_collection(folder: Path, inputs: Iterable[Path], *, f0: bool) -> Iterator["Collection"]:
+    """Keep other runs out of a folder, and bring its shared files up to date however the block ends.
+
+    No file of `inputs` is replaced. `f0` says whether a recording's files include its contours.
+    """
+    if folder.exists() and not folder.is_dir():
+        raise RimshotError(f"{folder} is a file. Name a folder for the outputs.")
+    made = [path for path in (folder, *folder.parents) if not path.exists()]
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with sole_writer(folder / TURN_TABLE, folder / INDEX, folder / LEDGER):
+            collection = Collection(folder, inputs, f0=f0)
+            try:
+                yield collection
+            except BaseException:
+                with suppress(RimshotError, OSError):  # the first failure is the one to report
+                    collection.finish()
+                raise
+            collection.finish()
+    finally:
+        with suppress(OSError):  # they stay if anything was written
+            for path in made:
+                path.rmdir()
+
+
+def page_of(folder: Path, listening: Listening) -> Path:
+    """Return the page of a recording that was heard into a folder."""
+    entries = [entry for entry in read_records(folder) if entry.has_result(listening)]
+    entry = min(entries, key=lambda entry: entry.recording.path.name != Path(listening.file).name, default=None)
+    return folder / (entry.page if entry else INDEX)
+
+
+class Collection:
+    def __init__(self, folder: Path, inputs: Iterable[Path], *, f0: bool) -> None:
+        self._folder = folder
+        self._inputs = {path.resolve() for path in inputs}
+        self._f0 = f0
+        if self._is_input(TURN_TABLE):
+            raise RimshotError(f"{folder / TURN_TABLE} is an input, and would be replaced. Name another folder.")
+        self._ledger = Ledger(folder)
+        self._ledger.check([INDEX])
+        self._table = TurnTable(folder / TURN_TABLE)
+        self._entries = {entry.name: entry for entry in entries_in(folder, self._ledger, self._table)}
+        self._visited: set[str] = set()
+        self._failures: list[Listening] = []
+        for entry in self._entries.values():
+            if not (folder / record_name(entry.name)).exists():
+                self._save(entry)
+                # A run that was stopped before records were kept left its progress here.
+                companion(folder / TURN_TABLE, "progress").unlink(missing_ok=True)
+
+    def earlier_result(self, recording: Recording, made_from: str) -> Listening | None:
+        """Return a recording's result if its inputs and files are as they were. Refuse at once if one was edited."""
+        entry = entry_of(recording, self._entries.values())
+        stem = entry.name if entry else self._unused_stem(recording.path.stem)
+        with _naming_the_way_out():
+            self._ledger.check(self._replaceable(stem))
+        if entry is None:
+            return None
+        if entry.made_from != made_from or entry.recording.path.name != recording.path.name:
+            return None
+        for name in self._replaceable(entry.name):
+            if name not in entry.files or entry.files[name] != checksum_of(self._folder / name):
+                return None
+        if entry.recording.path != recording.path:
+            self._save(replace(entry, recording=recording))
+        self._visited.add(entry.name)
+        return entry.listening
+
+    def add(
+        self, recording: Recording, made_from: str, heard: Heard, playback: IO[bytes], file_end: float | None
+    ) -> None:
+        """Write a recording's files and record, in the place of its earlier ones if it has any."""
+        earlier = self._earlier_entry(recording, heard)
+        entry = Entry(
+            name=earlier.name if earlier else self._unused_stem(recording.path.stem),
+            number=earlier.number if earlier else max((e.number for e in self._entries.values()), default=0) + 1,
+            recording=recording,
+            listening=replace(heard.listening, file=self._file_for(recording, heard.listening.file, earlier)),
+            file_end=file_end,
+            made_from=made_from,
+            tabled=earlier.tabled if earlier else None,
+        )
+        if self._table.would_lose_edits(entry):
+            raise self._edited_rows(entry)
+        record = record_name(entry.name)
+        names = self._replaceable(entry.name)
+        clear_scratch(self._folder / name for name in (record, *names))
+        # The record lands first. After a kill, its checksums show that the files did not follow.
+        with _naming_the_way_out(), self._ledger.replacing([record, *names]) as drafts:
+            write_outputs(entry.name, drafts, heard, playback)
+            entry = replace(entry, files={name: sha256_of(drafts[name]) for name in names})
+            write_record(drafts[record], entry)
+        self._entries[entry.name] = entry
+        self._visited.add(entry.name)
+
+    def add_failure(self, listening: Listening) -> None:
+        self._failures.append(listening)
+
+    def finish(self) -> None:
+        """Bring the turn table and the page of all nights up to date."""
+        if not self._visited:
+            return
+        # Deleting a recording's files takes it out of the collection.
+        present = [
+            entry
+            for entry in self._entries.values()
+            if any((self._folder / name).exists() for name in output_names(entry.name, f0=True))
+        ]
+        try:
+            self._update_table(present)
+        finally:
+            self._update_index(present)
+
+    def _replaceable(self, name: str) -> list[str]:
+        names = output_names(name, f0=self._f0)
+        return [name for name in names if not self._is_input(name)]
+
+    def _is_input(self, name: str) -> bool:
+        return (self._folder / name).resolve() in self._inputs
+
+    def _earlier_entry(self, recording: Recording, heard: Heard) -> Entry | None:
+        entries = self._entries.values()
+        if found := entry_of(recording, entries):
+            return found
+        listening = heard.listening
+        heard_part = replace(recording.part, end=listening.start + (listening.duration or 0))
+        alike = []
+        for entry in entries:
+            if entry.recording.checksum is None:
+                is_alike = entry.covers(heard_part) and sounds_like(heard.contours, self._folder / entry.page)
+            else:
+                # The default track, or the only channel, may be asked for by its number.
+                is_alike = entry.recording.checksum == recording.checksum and entry.has_result(listening)
+            if is_alike:
+                alike.append(entry)
+        return same_file(recording, alike)
+
+    def _unused_stem(self, stem: str) -> str:
+        taken = {folded(name) for name in (Path(INDEX).stem, *self._entries)}
+        # A recording whose page is gone may have no entry, and still have other files.
+        taken |= {folded(name.removesuffix(".TextGrid")) for name in self._ledger.names if name.endswith(".TextGrid")}
+        name = stem
+        number = 1
+        while folded(name) in taken:
+            number += 1
+            name = f"{stem}-{number}"
+        return name
+
+    def _file_for(self, recording: Recording, given: str, earlier: Entry | None) -> str:
+        """Return a recording's `file` in the table. It keeps the one that it has, unless it was renamed."""
+        if earlier and earlier.recording.path.name == recording.path.name:
+            return earlier.listening.file
+        taken = {*self._table.files, *(entry.listening.file for entry in self._entries.values())}
+        return unused_name(given, taken)
+
+    def _edited_rows(self, entry: Entry) -> RimshotError:
+        file = entry.tabled.file if entry.tabled else entry.listening.file
+        cause = "may have been edited" if entry.tabled and entry.tabled.digest is None else "were edited"
+        return RimshotError(
+            f"The rows of {file} in {self._table.path} {cause}, and would be replaced. "
+            "Delete them to take the new ones, or write elsewhere."
+        )
+
+    def _update_table(self, entries: Sequence[Entry]) -> None:
+        table = TurnTable(self._table.path)  # again, for what was edited during the run
+        due = [entry for entry in entries if self._has_rows_due(entry, table)]
+        refused = {entry.name: entry for entry in due if table.would_lose_edits(entry)}
+        taken = [entry for entry in due if entry.name not in refused]
+        if taken:
+            for entry in taken:
+                table.put(entry)
+            if table.checksum:
+                self._ledger.accept(TURN_TABLE, table.checksum)
+            with self._ledger.replacing([TURN_TABLE]) as drafts:
+                table.write(drafts[TURN_TABLE])
+            self._save(*(replace(entry, tabled=rows_due(entry)) for entry in taken))
+        if refused:
+            raise self._edited_rows(refused.popitem()[1])
+
+    def _has_rows_due(self, entry: Entry, table: TurnTable) -> bool:
+        if table.checksum is None:
+            return True
+        if entry.name in self._visited and entry.listening.turns and not table.has_rows(entry.listening.file):
+            return True
+        return entry.made_from is not None and entry.tabled != rows_due(entry)
+
+    def _update_index(self, entries: Sequence[Entry]) -> None:
+        nights: list[tuple[Listening, str | None]] = [(entry.listening, entry.page) for entry in entries]
+        nights += [(failure, None) for failure in self._failures]
+        if len(nights) > 1 or (self._folder / INDEX).exists():
+            with self._ledger.replacing([INDEX]) as drafts:
+                write_text(drafts[INDEX], nights_page(nights))
+
+    def _save(self, *entries: Entry) -> None:
+        names = [record_name(entry.name) for entry in entries]
+        clear_scratch(self._folder / name for name in names)
+        with self._ledger.replacing(names) as drafts:
+            for name, entry in zip(names, entries, strict=True):
+                write_record(drafts[name], entry)
+        self._entries |= {entry.name: entry for entry in entries}
+
+
+@contextmanager
+def _naming_the_way_out() -> Iterator[None]:
+    try:
+        yield
+    except EditedFile as error:
+        raise RimshotError(
+            f"{error.path} was edited or is not Rimshot's, and would be replaced. Pass it with --turns, move it, "
+            "or name another folder."
+        ) from None

@@ -1,0 +1,207 @@
+"""The steps of `listen`: pair the inputs, then hear each recording, or take its result from the collection."""
+
+import logging
+import math
+import tempfile
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+
+from rimshot.dialogue.annotations import read_annotation
+from rimshot.dialogue.events import Annotation, Span, Word
+from rimshot.dialogue.script import Line, read_script_file
+from rimshot.errors import RimshotError
+from rimshot.speech.audio import Audio, Channel, Track, decoded
+from rimshot.speech.collection.entries import Part, Recording
+from rimshot.speech.collection.folder import Collection, open_collection
+from rimshot.speech.collection.outputs import encode_playback
+from rimshot.speech.hearing import Ears, Heard, hear
+from rimshot.speech.laughter.detector import load_sound_detector
+from rimshot.speech.pairing import paired_annotations, paired_scripts, recordings_in
+from rimshot.speech.results import Listening
+from rimshot.speech.transcript import load_transcriber
+from rimshot.speech.whisper import SIZES
+from rimshot.system import core_count
+from rimshot.tables.journal import digest, installation_digest
+
+# The shares of a recording's work that are done by these points.
+_DECODED = 0.1
+_SPEECH_FOUND = 0.15
+_TRANSCRIBED = 0.95
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """The options of `listen` that shape a recording's result and files."""
+
+    start: float
+    end: float | None
+    track: int | None
+    channel: Channel
+    speakers: tuple[str, ...]
+    tiers: tuple[str, ...]
+    encoding: str | None
+    transcript: bool
+    whisper: str
+    language: str
+    pitch_limits: tuple[float, float]
+    f0: bool
+    model: Path | None
+
+    def __post_init__(self) -> None:
+        is_end_valid = self.end is None or self.start < self.end < math.inf
+        if not (0 <= self.start < math.inf and is_end_valid):
+            raise RimshotError("--start is 0 or more, and --end comes after it.")
+        if not (self.track is None or (isinstance(self.track, int) and self.track >= 1)):
+            raise RimshotError(f"The track is a number from 1, not {self.track}.")
+        if not (self.channel in (None, "each") or isinstance(self.channel, int)):
+            raise RimshotError(f"The channel is a number from 1, or each; not {self.channel}.")
+
+    @property
+    def part(self) -> Part:
+        end = None if self.end is None else float(self.end)
+        return Part(float(self.start), end, self.track, self.channel if isinstance(self.channel, int) else None)
+
+
+@dataclass(frozen=True, slots=True)
+class Sources:
+    """A recording, and the user's files that go with it."""
+
+    recording: Path
+    annotation: Path | None
+    script: Path | None
+
+
+def sources_of(
+    named: Sequence[Path], turns: Sequence[Path], script: Sequence[Path], settings: Settings
+) -> list[Sources]:
+    if script and (turns or not settings.transcript or settings.channel == "each"):
+        raise RimshotError(
+            "A script is timed by transcribing one voice track, so it cannot go with --turns, --no-transcript "
+            "or --channel each."
+        )
+    recordings = [recording for path in named for recording in recordings_in(path)]
+    annotations = paired_annotations(recordings, turns, settings.part)
+    sources = list(map(Sources, recordings, annotations, paired_scripts(recordings, script)))
+    for own in sources:
+        if turns and own.annotation is None:
+            _log.warning("%s has no annotation of its own, so its turns come from the audio.", own.recording)
+        if script and own.script is None:
+            _log.warning("%s has no script of its name, so its words come from the audio.", own.recording)
+    return sources
+
+
+class Listener:
+    def __init__(self, settings: Settings, jobs: int | None, progress: Callable[[str, float], None]) -> None:
+        self._settings = settings
+        self._cores = core_count(jobs)
+        self._progress = progress
+        self._detector = load_sound_detector(settings.model)
+        self._reused = 0
+
+    def listen_to_one(self, sources: Sources, folder: Path | None) -> Listening:
+        with self._collection([sources], folder) as collection:
+            return self._listen(sources, collection)
+
+    def listen_to_all(self, all_sources: Sequence[Sources], folder: Path | None) -> list[Listening]:
+        """A recording that fails gets a result with an `error`, and costs the others nothing."""
+        results = []
+        with self._collection(all_sources, folder) as collection:
+            for sources in all_sources:
+                try:
+                    results.append(self._listen(sources, collection))
+                except RimshotError as error:
+                    results.append(Listening(str(sources.recording), error=str(error)))
+                    if collection:
+                        collection.add_failure(results[-1])
+        if self._reused:
+            _log.warning("Resuming: %d of %d recordings were already heard.", self._reused, len(results))
+        return results
+
+    def _collection(
+        self, all_sources: Sequence[Sources], folder: Path | None
+    ) -> AbstractContextManager[Collection | None]:
+        if folder is None:
+            return nullcontext()
+        inputs = [path for own in all_sources for path in (own.recording, own.annotation, own.script) if path]
+        return open_collection(folder, inputs, f0=self._settings.f0)
+
+    def _listen(self, sources: Sources, collection: Collection | None) -> Listening:
+        if collection is None:
+            annotation, script = self._read(sources)
+            with self._decoded(sources.recording) as audio:
+                listening = self._hear(sources.recording, audio, annotation, script).listening
+        else:
+            recording = Recording.at(sources.recording, self._settings.part)
+            made_from = self._digest_of(sources)
+            if earlier := collection.earlier_result(recording, made_from):
+                self._reused += 1
+                return replace(earlier, file=str(sources.recording))
+            listening = self._collect(sources, recording, made_from, collection)
+        self._progress(str(sources.recording), 1.0)
+        return listening
+
+    def _collect(self, sources: Sources, recording: Recording, made_from: str, collection: Collection) -> Listening:
+        annotation, script = self._read(sources)
+        # A file with no name is one that no kill can leave behind.
+        with (
+            self._decoded(sources.recording) as audio,
+            tempfile.TemporaryFile() as playback,
+            ThreadPoolExecutor(1) as helper,
+        ):
+            encoded = helper.submit(encode_playback, audio.mix, playback)
+            if self._cores == 1:
+                encoded.result()
+            heard = self._hear(sources.recording, audio, annotation, script)
+            encoded.result()
+            collection.add(recording, made_from, heard, playback, audio.file_end)
+        return heard.listening
+
+    def _digest_of(self, sources: Sources) -> str:
+        """Digest all that a result depends on, other than the recording."""
+        try:
+            return digest((self._digest, sources.script is None), [sources.annotation, sources.script])
+        except OSError as error:
+            raise RimshotError(f"{error.filename} cannot be read ({error.strerror}). Check its permissions.") from None
+
+    @cached_property
+    def _digest(self) -> str:
+        settings = self._settings
+        models = [settings.model, None if settings.whisper in SIZES else settings.whisper]
+        return digest((installation_digest(), replace(settings, model=None)), models)
+
+    def _read(self, sources: Sources) -> tuple[Annotation, list[Line] | None]:
+        settings = self._settings
+        annotation = Annotation()
+        if sources.annotation:
+            annotation = read_annotation(
+                sources.annotation, tiers=settings.tiers, recording=sources.recording.stem, encoding=settings.encoding
+            )
+        script = read_script_file(sources.script, encoding=settings.encoding) if sources.script else None
+        return annotation, script
+
+    def _decoded(self, path: Path) -> AbstractContextManager[Audio]:
+        self._progress(str(path), 0.0)
+        settings = self._settings
+        return decoded(path, start=settings.start, end=settings.end, channel=settings.channel, track=settings.track)
+
+    def _hear(self, path: Path, audio: Audio, annotation: Annotation, script: Sequence[Line] | None) -> Heard:
+        self._progress(str(path), _DECODED)
+        settings = self._settings
+        transcribe = partial(self._transcribe, path) if settings.transcript else None
+        ears = Ears(self._detector, transcribe, settings.speakers, settings.pitch_limits, settings.language == "en")
+        return hear(str(path), audio, ears, annotation, script)
+
+    def _transcribe(self, path: Path, track: Track, speech: Sequence[Span]) -> list[Word]:
+        def report(share: float) -> None:
+            self._progress(str(path), _SPEECH_FOUND + (_TRANSCRIBED - _SPEECH_FOUND) * share)
+
+        if not speech:
+            return []
+        transcriber = load_transcriber(self._settings.whisper, self._settings.language, self._cores)
+        return transcriber.words(track, speech, report)

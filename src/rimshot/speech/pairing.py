@@ -1,0 +1,174 @@
+"""Finding the recordings that were named, and the annotation or script of each."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from rimshot.dialogue.annotations import ENDINGS
+from rimshot.errors import RimshotError
+from rimshot.files.names import DOCUMENT_ENDINGS
+from rimshot.reports.ledger import LEDGER, Ledger
+from rimshot.speech.collection.adoption import entries_in
+from rimshot.speech.collection.entries import Entry, Part, Recording, entry_of, folded, same_file
+from rimshot.speech.collection.outputs import output_names
+from rimshot.speech.collection.turn_table import TURN_TABLE, TurnTable
+
+_RECORDING_ENDINGS = re.compile(
+    r"\.(3gp|aac|ac3|aif[cf]?|amr|ape|au|avi|caf|flac|flv|m2ts|m4[abv]|mk[av]|mov|mp[234]|mpe?g|mts|og[agv]|opus"
+    r"|sph|ts|w64|wave?|webm|wm[av]|wv)"
+)
+
+
+def recordings_in(path: Path) -> list[Path]:
+    """Return a file, or a folder's recordings by name. Hidden files and a report's own sound are none."""
+    if not path.is_dir():
+        return [path]
+    found = [
+        file
+        for file in sorted(path.iterdir())
+        if _RECORDING_ENDINGS.fullmatch(file.suffix.lower())
+        and not (file.name.startswith(".") or file.name.endswith(".playback.mp3") or file.is_dir())
+    ]
+    if not found:
+        raise RimshotError(f"{path} holds no audio or video files. Name the folder that they are in, or the files.")
+    return found
+
+
+def paired_annotations(recordings: Sequence[Path], named: Sequence[Path], part: Part) -> list[Path | None]:
+    """Return each recording's annotation among the named files and folders."""
+    files = _files_in(named, ENDINGS, "--turns")
+    if not named:
+        return [None] * len(recordings)
+    # One RTTM file may cover many recordings.
+    if _is_one_file(named) and (len(recordings) == 1 or named[0].suffix.lower() == ".rttm"):
+        return [named[0]] * len(recordings)
+    collected = _Collected(files, part)
+    loose = [file for file in files if file not in collected.files]
+    pairs = []
+    for recording, by_name in zip(recordings, _by_name(recordings, loose, is_shareable=False), strict=True):
+        pairs.append(_only(recording, collected.files_of(recording) + by_name, "--turns"))
+    if not any(pairs):
+        if collected.files:
+            raise RimshotError(
+                f"The files after --turns were made from other recordings than {recordings[0]}. "
+                "To use one all the same, name just that file and its recording."
+            )
+        raise _unpaired("--turns", "TextGrid")
+    return pairs
+
+
+def paired_scripts(recordings: Sequence[Path], named: Sequence[Path]) -> list[Path | None]:
+    """Return each recording's script among the named files and folders."""
+    files = _files_in(named, (*ENDINGS, *DOCUMENT_ENDINGS), "--script")
+    found = _by_name(recordings, files, is_shareable=True)
+    if not named or any(found):
+        return [_only(recording, own, "--script") for recording, own in zip(recordings, found, strict=True)]
+    if len(files) == 1:  # one act, on one night or several
+        return [files[0]] * len(recordings)
+    raise _unpaired("--script", "txt")
+
+
+def _is_one_file(named: Sequence[Path]) -> bool:
+    return len(named) == 1 and named[0].is_file()
+
+
+def _files_in(named: Sequence[Path], endings: Sequence[str], option: str) -> list[Path]:
+    files = []
+    for path in named:
+        if not path.exists():
+            raise RimshotError(f"{path} does not exist. Check the name after {option}.")
+        if path.is_dir():
+            inside = [file for file in sorted(path.iterdir()) if file.suffix.lower() in endings]
+            files += [file for file in inside if not file.name.startswith((".", "~$"))]
+        else:
+            files.append(path)
+    return list(dict.fromkeys(files))
+
+
+def _by_name(recordings: Sequence[Path], files: Sequence[Path], *, is_shareable: bool) -> list[list[Path]]:
+    """Return the files that are named like each recording."""
+    folders: dict[str, set[Path]] = {}
+    for recording in recordings:
+        folders.setdefault(folded(recording.stem), set()).add(recording.absolute().parent.resolve())
+    stems = {file: folded(file.stem) for file in files}
+    found = []
+    for recording in recordings:
+        own = folded(recording.stem)
+        alike = [file for file, stem in stems.items() if stem == own]
+        # As in show.en.srt, unless that is another recording's own name.
+        alike = alike or [file for file, stem in stems.items() if stem.startswith(f"{own}.") and stem not in folders]
+        if len(folders[own]) > 1:
+            alike = _among_namesakes(recording, alike, folders[own], is_shareable=is_shareable)
+        found.append(alike)
+    return found
+
+
+def _among_namesakes(recording: Path, files: Sequence[Path], folders: set[Path], *, is_shareable: bool) -> list[Path]:
+    """Where recordings in several folders share a name, a file goes with the one in its folder, or one so named."""
+    own = []
+    for file in files:
+        folder = file.absolute().parent.resolve()
+        owners = folders & {folder} or {other for other in folders if other.name == folder.name}
+        if len(owners) != 1 and not is_shareable:
+            raise RimshotError(
+                f"{file} is named like several recordings. Put it beside its own, or listen to them one at a time."
+            )
+        if not owners or recording.absolute().parent.resolve() in owners:
+            own.append(file)
+    return own
+
+
+def _only(recording: Path, files: Sequence[Path], option: str) -> Path | None:
+    # A TextGrid is the one that people correct, and Rimshot writes subtitles beside it.
+    files = [file for file in files if file.suffix.lower() == ".textgrid"] or files
+    if len(files) > 1:
+        raise RimshotError(f"{recording} matches {files[0]} and {files[1]}. Name just one after {option}.")
+    return files[0] if files else None
+
+
+def _unpaired(option: str, ending: str) -> RimshotError:
+    return RimshotError(
+        f"No file after {option} is named like a recording. Name show.wav's as show.{ending} or the like."
+    )
+
+
+class _Collected:
+    """Those of some files that lie in a collection. Each goes with the recording that it was made from, by any name."""
+
+    def __init__(self, files: Sequence[Path], part: Part) -> None:
+        self._part = part
+        self._entries: dict[Path, list[Entry]] = {}
+        for folder in dict.fromkeys(file.parent for file in files):
+            if (folder / LEDGER).exists():
+                self._entries[folder] = entries_in(folder, Ledger(folder), TurnTable(folder / TURN_TABLE))
+        outputs = (_annotations(folder, entry) for folder, entries in self._entries.items() for entry in entries)
+        self.files = set(files) & set().union(*outputs)
+
+    def files_of(self, path: Path) -> list[Path]:
+        if not self.files or not path.is_file():
+            return []
+        recording = Recording.at(path, self._part)
+        files = []
+        for folder, entries in self._entries.items():
+            if entry := _source_of(recording, entries):
+                files += [file for file in _annotations(folder, entry) if file in self.files]
+        return files
+
+
+def _annotations(folder: Path, entry: Entry) -> list[Path]:
+    return [folder / name for name in output_names(entry.name, f0=False) if Path(name).suffix.lower() in ENDINGS]
+
+
+def _source_of(recording: Recording, entries: Sequence[Entry]) -> Entry | None:
+    if entry := entry_of(recording, entries):
+        return entry
+    # Times count from the start of the file, so another part's annotation serves too.
+    same_content = [entry for entry in entries if entry.recording.checksum == recording.checksum]
+    if same_content:
+        return same_file(recording, same_content) or same_content[0]
+    # An adopted entry has only its path to go by.
+    adopted = [entry for entry in entries if entry.recording.checksum is None]
+    same_path = [entry for entry in adopted if entry.recording.path.absolute() == recording.path]
+    same_name = [entry for entry in adopted if entry.recording.path.name == recording.path.name]
+    found = same_path or same_name
+    return found[0] if len(found) == 1 else None
