@@ -17,6 +17,9 @@ SAME = {
     "audacity.txt": "1,0\t2,5\tZoë: Guess what?\n\\\t100\t200\n2,5\t4,0\tLaughter\n",
     "elan.txt": "lines\tZoë\t1.0\t2.5\t1.5\tGuess what?\nlaughter\t\t2.5\t4.0\t1.5\t\n",
     "elan ms.txt": "lines\tZoë\t1000\t2500\tGuess what?\nlaughter\t\t2500\t4000\t\n",
+    "elan.csv": "lines;Zoë;1,0;2,5;1,5;Guess what?\nlaughter;;2,5;4,0;1,5;\n",
+    "quoted.txt": '"1.0"\t"2.5"\t"Zoë: Guess what?"\n"2.5"\t"4.0"\t"laughter"\n',
+    "headed.csv": "Tier,Participant,Begin Time,End Time,Annotation\nlines,Zoë,1,2.5,Guess what?\nLaughs,,2.5,4,\n",
     "whisper.tsv": "start\tend\ttext\n1000\t2500\tZoë: Guess what?\n2500\t4000\t[laughter]\n",
     "lengths.csv": "start,duration,speaker,text\n1,1.5,Zoë,Guess what?\n,,,\n2.5,1.5,,[laughter]\n",
     "a.srt": "1\n00:00:01,000 --> 00:00:02,500\n<i>Zoë: Guess\nwhat?</i>\n\n"
@@ -64,6 +67,7 @@ def test_rttm_of_several_recordings_gives_the_named_one(tmp_path):
     [
         ("just some notes\n", "no annotation that Rimshot reads"),
         ("1 2 a\noops\n", "line 2, is not a timed label"),
+        ("1\t2\ta\n#REF!\t3\tb\n", "line 2, is not a timed label"),
         ("5 2 a\n", "from 5 to 2 s"),
         ("<ANNOTATION_DOCUMENT><TIER", "damaged annotation"),
     ],

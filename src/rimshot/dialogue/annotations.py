@@ -15,7 +15,7 @@ from rimshot.dialogue.labels import add_label
 from rimshot.dialogue.recording_names import own_name
 from rimshot.dialogue.subtitles import read_subtitles
 from rimshot.dialogue.textgrid import textgrid_tiers
-from rimshot.dialogue.tiers import annotation_of
+from rimshot.dialogue.tiers import annotation_of, event_kind
 from rimshot.errors import RimshotError
 from rimshot.files.formats import DOCUMENTS, format_of
 from rimshot.files.source import Source, open_source
@@ -46,7 +46,8 @@ _COLUMNS = [
     Column("end", ("end", "end time", "end sec", "end ms", "stop", "offset", "tmax"), required=False),
     Column("duration", ("duration", "duration sec", "duration ms"), required=False),
     Column("text", ("text", "transcript", "words", "utterance", "line"), required=False),
-    Column("label", ("label", "kind", "type"), required=False),
+    Column("label", ("label", "kind", "type", "annotation"), required=False),
+    Column("tier", ("tier", "tier name"), required=False),
     Column("speaker", ("speaker", "character", "participant"), required=False),
     Column("file", ("file", "recording"), required=False),
 ]
@@ -128,7 +129,8 @@ def _read_table(path: Path, recording: str | None, encoding: str | None) -> Anno
     annotation = Annotation()
     for span, row in zip(spans, rows.values(), strict=True):
         words = row["text"] or row["label"]
-        add_label(annotation, span, words, row["speaker"] or None, None if words else "speech")
+        kind = event_kind(row["tier"]) or (None if words else "speech")
+        add_label(annotation, span, words, row["speaker"] or None, kind)
     return annotation
 
 

@@ -14,7 +14,7 @@ from rimshot.dialogue.events import Span
 from rimshot.dialogue.recording_names import own_name
 from rimshot.dialogue.tiers import Tier
 from rimshot.errors import RimshotError
-from rimshot.files.timed_lines import TIME_HEADING, is_remark
+from rimshot.files.timed_lines import TIME_HEADING, export_delimiter, is_remark
 
 _NOTATIONS = {
     "frames": re.compile(r"\d+:\d+:\d+[:;]\d+"),
@@ -22,6 +22,7 @@ _NOTATIONS = {
     "seconds": re.compile(r"\d+(?:[.,]\d*)?"),
     "clock": re.compile(r"(?:\d+:)?\d+:\d+(?:[.,]\d+)?"),
 }
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _FILE_HEADINGS = ("File", "File Path")
 _ROUNDING = 0.0025
 _LONGEST_TYPED = 100
@@ -60,9 +61,18 @@ def elan_export_tiers(text: str, source: str, recording: str | None) -> list[Tie
 def _rows(text: str) -> Rows:
     """An editor may have trimmed the tabs before empty cells."""
     lines = [line for line in text.split("\n") if not is_remark(line)]
-    cells = [line.split("\t") for line in lines] if "\t" in lines[0] else list(csv.reader(lines))
+    delimiter = export_delimiter(lines[0]) or "\t"
+    if delimiter == "\t":
+        cells = [[_unquoted(cell) for cell in line.split("\t")] for line in lines]
+    else:
+        cells = list(csv.reader(lines, delimiter=delimiter))
     width = max(map(len, cells))
     return [[cell.strip() for cell in row] + [""] * (width - len(row)) for row in cells]
+
+
+def _unquoted(cell: str) -> str:
+    """Between tabs ELAN quotes nothing, so a stray quote is text. A spreadsheet quotes whole cells."""
+    return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
 
 
 def _own_rows(rows: Rows, file_column: int, source: str, recording: str | None) -> Rows:

@@ -31,7 +31,16 @@ class Tier:
     has_points: bool = False
 
     def is_named(self, pattern: str) -> bool:
-        return bool(re.fullmatch(pattern, self.name.strip(' "'), re.IGNORECASE))
+        return _is_named(self.name, pattern)
+
+
+def _is_named(name: str, pattern: str) -> bool:
+    return bool(re.fullmatch(pattern, name.strip(' "'), re.IGNORECASE))
+
+
+def event_kind(tier_name: str) -> Kind | None:
+    """Return the sound that a tier is named for, if any."""
+    return next((kind for kind, pattern in _EVENT_TIERS.items() if _is_named(tier_name, pattern)), None)
 
 
 def annotation_of(tiers: Sequence[Tier], chosen: Sequence[str], source: str) -> Annotation:
@@ -42,7 +51,7 @@ def annotation_of(tiers: Sequence[Tier], chosen: Sequence[str], source: str) -> 
     annotation = Annotation()
     others = []
     for tier in tiers:
-        kind = next((kind for kind, pattern in _EVENT_TIERS.items() if tier.is_named(pattern)), None)
+        kind = event_kind(tier.name)
         if kind:
             _add_events(annotation, tier, kind)
         elif not tier.has_points:

@@ -9,18 +9,32 @@ from rimshot.clock import seconds_of
 NUMBER = r"\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?"
 TIMED_LABEL = re.compile(rf"\s*({NUMBER})\s+({NUMBER})(?:\s+(.*))?$")
 # In ELAN's export, the words before the dash are in the language of its menus.
-TIME_HEADING = re.compile(r"[^\t,]+ - (?:hh:mm:ss\.ms|ss\.msec|msec|PAL|NTSC)\b[^\t,]*")
+TIME_HEADING = re.compile(r"[^\t,;]+ - (?:hh:mm:ss\.ms|ss\.msec|msec|PAL|NTSC)\b[^\t,;]*")
 
 _TIME = rf"(?:\d+:\d+:\d+[:;]\d+|(?:\d+:){{0,2}}{NUMBER})"
 _EXPORTED = re.compile(rf"(?P<tier>(?:[^\t]*\t){{0,2}}?)(?P<start>{_TIME})\t(?P<end>{_TIME})(?:\t|$)")
-_EXPORTED_AS_CSV = re.compile(r'(?:"[^"]*",){1,2}\d[\d:.]*,\d[\d:.]*,')
+# As ELAN writes CSV, or as a spreadsheet saves its export again.
+_DELIMITED_EXPORTS = {
+    delimiter: re.compile(rf'(?:(?:"[^"]*"|[^"{delimiter}]*){delimiter}){{0,2}}(?:"?{_TIME}"?{delimiter}){{2}}')
+    for delimiter in "\t;,"
+}
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/\d]+[!?]?\t")
 _THREE_TIMES = re.compile(rf"(?:{_TIME}\t){{3}}")
 _TWO_CLOCKS = re.compile(r"(?:[^\t]*\t){0,2}(?:\d\d:\d\d:\d\d\.\d{3}\t(?:[\d.]+\t){0,2}){2}")
 
 
 def is_remark(line: str) -> bool:
     """Audacity puts a label's frequencies after a backslash, and ELAN its media after a hash."""
-    return not line.strip(" \t,") or line.startswith(("\\", "#", '"#'))
+    is_marked = line.startswith(("\\", "#", '"#')) and not _SPREADSHEET_ERROR.match(line)
+    return is_marked or not line.strip(" \t,;")
+
+
+def export_delimiter(line: str) -> str | None:
+    """Return what separates the cells of a line of ELAN's export, or None if it is no such line."""
+    for delimiter, pattern in _DELIMITED_EXPORTS.items():
+        if pattern.match(line) or (delimiter in line and TIME_HEADING.search(line)):
+            return delimiter
+    return None
 
 
 def timed_format(opening: str, *, is_annotation: bool) -> Literal["spans", "elan export"] | None:
@@ -37,7 +51,7 @@ def timed_format(opening: str, *, is_annotation: bool) -> Literal["spans", "elan
     if _EXPORTED.match(first):
         labels = [found.group("tier", "start", "end") for found in map(_EXPORTED.match, lines) if found]
         return "elan export" if is_annotation or _run_in_order(labels, lines) else None
-    return "elan export" if is_annotation and _EXPORTED_AS_CSV.match(first) else None
+    return "elan export" if is_annotation and export_delimiter(first) else None
 
 
 def _run_in_order(labels: list[tuple[str, ...]], lines: list[str]) -> bool:
