@@ -1,7 +1,9 @@
 from itertools import product
+from pathlib import Path
 
 import pytest
 
+import rimshot
 from rimshot.dialogue.annotations import read_annotation
 from rimshot.dialogue.events import Span, Utterance
 from rimshot.errors import RimshotError
@@ -141,3 +143,11 @@ def test_an_export_of_several_files_gives_the_named_one(tmp_path):
 def test_video_frames_alone_are_ambiguous(tmp_path):
     with pytest.raises(RimshotError, match="video frames"):
         exported(tmp_path, [["lines", "", *time_cells(1000, 2500, ["PAL"], COLUMNS[0]), "Hi"]])
+
+
+def test_listening_uses_the_origin_of_the_file_that_is_heard(tmp_path):
+    path = eaf(
+        tmp_path, [1000, 2000], tier("laughter", [("a1", 0, 1, "")]), media=[("show.mp4", 0), ("show.ogg", 3000)]
+    )
+    listening = rimshot.listen(Path(__file__).parent / "fixtures/show.ogg", turns=path, transcript=False)
+    assert listening.laughs == (Span(4, 5),)

@@ -180,7 +180,7 @@ class Listener:
         annotation = Annotation()
         if sources.annotation:
             annotation = read_annotation(
-                sources.annotation, tiers=settings.tiers, recording=sources.recording.stem, encoding=settings.encoding
+                sources.annotation, tiers=settings.tiers, recording=str(sources.recording), encoding=settings.encoding
             )
         script = read_script_file(sources.script, encoding=settings.encoding) if sources.script else None
         return annotation, script
