@@ -1,8 +1,10 @@
+from pathlib import Path
 from random import Random
 
 import pytest
 from praatio import textgrid
 
+import rimshot
 from rimshot.dialogue.annotations import read_annotation, spans_in
 from rimshot.dialogue.events import Annotation, Span, Utterance
 from rimshot.dialogue.textgrid import textgrid_tiers
@@ -214,3 +216,10 @@ def test_real_files_have_their_marks(data):
         if path.suffix != ".mp3":
             with open_source(path) as source:
                 assert format_of(source) == format_of(source, is_annotation=True) != "text", path.name
+
+
+def test_the_turn_table_of_a_run_is_an_annotation(tmp_path):
+    show = Path(__file__).parent / "fixtures/show.ogg"
+    (tmp_path / "a.lab").write_text("1 4 Ann: Hello there\n6 9 Bo: A kitchen\n")
+    first = rimshot.listen(show, turns=tmp_path / "a.lab", output=tmp_path / "out")
+    assert rimshot.listen(show, turns=tmp_path / "out/turns.csv") == first

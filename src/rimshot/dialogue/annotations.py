@@ -44,12 +44,12 @@ _DAMAGE = (ValueError, LookupError, TypeError, ArithmeticError, SyntaxError, Rec
 _COLUMNS = [
     Column("start", ("start", "start time", "start sec", "start ms", "begin", "begin time", "onset", "tmin")),
     Column("end", ("end", "end time", "end sec", "end ms", "stop", "offset", "tmax"), required=False),
-    Column("duration", ("duration", "duration sec", "duration ms"), required=False),
-    Column("text", ("text", "transcript", "words", "utterance", "line"), required=False),
-    Column("label", ("label", "kind", "type", "annotation"), required=False),
+    Column("duration", ("duration", "duration sec", "duration ms"), required=False, preferred=True),
+    Column("text", ("text", "transcript", "words", "utterance", "line"), required=False, preferred=True),
+    Column("label", ("label", "kind", "type", "annotation"), required=False, preferred=True),
     Column("tier", ("tier", "tier name"), required=False),
-    Column("speaker", ("speaker", "character", "participant"), required=False),
-    Column("file", ("file", "recording"), required=False),
+    Column("speaker", ("speaker", "character", "participant"), required=False, preferred=True),
+    Column("file", ("file", "recording"), required=False, preferred=True),
 ]
 
 
