@@ -1,7 +1,7 @@
 import json
 from collections import Counter
 
-import duckdb
+import polars as pl
 import pytest
 import torch
 from hypothesis import given
@@ -189,7 +189,7 @@ def test_rewrites_keep_their_shape_in_every_format(rimshot_command, tmp_path):
         assert rimshot_command("rewrite", "-i", "news.csv", "-n", "2", "-o", name).code == 0
     from_json = json.loads((tmp_path / "out.jsonl").read_text().splitlines()[0])["rewrites"]
     assert [rimshot.Rewrite(**found) for found in from_json] == list(expected)
-    assert duckdb.read_parquet(str(tmp_path / "out.parquet")).select("rewrites").fetchall() == [(from_json,), ([],)]
+    assert pl.read_parquet(tmp_path / "out.parquet")["rewrites"].to_list() == [from_json, []]
     assert "\n".join(found.text for found in expected) in (tmp_path / "out.csv").read_text()
 
 

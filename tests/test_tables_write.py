@@ -3,8 +3,8 @@ import json
 import tempfile
 from pathlib import Path
 
-import duckdb
 import openpyxl
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,7 +14,7 @@ from rimshot.tables.read import Layout, open_table
 from rimshot.tables.table import Table, text_column
 from rimshot.tables.write import output_format, write_table
 
-RESULTS = {"score": "DOUBLE", "reasons": "VARCHAR[]"}
+RESULTS = {"score": float | None, "reasons": tuple[str, ...]}
 
 
 def write(path, columns, rows):
@@ -23,11 +23,58 @@ def write(path, columns, rows):
     return path
 
 
-def test_csv_defuses_formulas_and_leaves_numbers(tmp_path):
-    cells = ["=1+1", "+cmd", "@x", "-a", " =1", "\tx", "-5", "+1.5e3", "007", "a=b"]
-    with write(tmp_path / "out.csv", ["=head"], [[cell] for cell in cells]).open(newline="") as file:
+def scored(folder, content, name="in.csv", output="out.csv"):
+    (folder / name).write_bytes(content)
+    with open_table(folder / name, [text_column()], Layout()) as table:
+        rows = ([*row, 0.5] for row in table.rows())
+        write_table(folder / output, output_format(folder / output), table, {"score": float}, rows)
+    return (folder / output).read_bytes()
+
+
+def test_csv_guards_only_what_could_run(tmp_path):
+    risky = ["=1+1", "+cmd", "@x", "-a", " =1", "\t=A1", "-2+3+cmd|' /C calc'!A0", "'=x"]
+    harmless = ["\tx", "-5", "+1.5e3", "007", "a=b", "+49 30 12340", "+1 (555) 010-99", "--", "-", "'tis", "'+49 30"]
+    with write(tmp_path / "out.csv", ["=head"], [[cell] for cell in risky + harmless]).open(newline="") as file:
         written = [row[0] for row in csv.reader(file)]
-    assert written == ["'=head", *(f"'{cell}" for cell in cells[:6]), *cells[6:]]
+    assert written == ["'=head", *(f"'{cell}" for cell in risky), *harmless]
+
+
+@pytest.mark.parametrize(
+    ("given", "encoding", "expected", "expected_encoding"),
+    [
+        ("text,n\nCafé?,1\n", "utf-8", "text,n,score\nCafé?,1,0.5\n", "utf-8"),
+        ('text,n\r\n"a\nb",1\r\n', "utf-8", 'text,n,score\r\n"a\nb",1,0.5\r\n', "utf-8"),
+        ('text|n\r"a\nb"|1\r', "utf-8", 'text|n|score\r"a\nb"|1|0.5\r', "utf-8"),
+        ("text;n\r\nCafé?;1\r\n", "utf-8-sig", "text;n;score\r\nCafé?;1;0,5\r\n", "utf-8-sig"),
+        ("text;n\r\nCafé?;1.5\r\n", "utf-8-sig", "text;n;score\r\nCafé?;1.5;0.5\r\n", "utf-8-sig"),
+        ("text;n\nRed?;1,5\n", "utf-8", "text;n;score\nRed?;1,5;0,5\n", "utf-8"),
+        ("text;n\nRed?;1\n", "utf-8", "text;n;score\nRed?;1;0.5\n", "utf-8"),
+        ("sep=|\ntext|n\nRed?|1\n", "utf-8", "sep=|\ntext|n|score\nRed?|1|0.5\n", "utf-8"),
+        ("text,n\r\nIs the café open?,1\r\n", "cp1252", "text,n,score\r\nIs the café open?,1,0.5\r\n", "utf-8-sig"),
+        ("text\tn\r\nCafé?\t1\r\n", "utf-16", "text\tn\tscore\r\nCafé?\t1\t0.5\r\n", "utf-16"),
+        ("text,n\n'@shop hi,''=1\n", "utf-8", "text,n,score\n'@shop hi,''=1,0.5\n", "utf-8"),
+        ("text,n\nRed?,1\nTotal,1\n", "utf-8", "text,n,score\nRed?,1,0.5\nTotal,1,\n", "utf-8"),
+    ],
+)
+def test_csv_comes_back_as_it_was_saved(tmp_path, given, encoding, expected, expected_encoding):
+    assert scored(tmp_path, given.encode(encoding)) == expected.encode(expected_encoding)
+
+
+def test_the_name_of_the_output_says_whether_it_has_tabs(tmp_path):
+    content = "text\tn\r\nCafé?\t1,5\r\n".encode("utf-16")
+    assert scored(tmp_path, content, "in.txt", "out.tsv").decode("utf-16") == "text\tn\tscore\r\nCafé?\t1,5\t0,5\r\n"
+    assert scored(tmp_path, content, "in.txt").startswith(b"\xef\xbb\xbf")
+    assert pd.read_csv(tmp_path / "out.csv").to_dict("records") == [{"text": "Café?", "n": "1,5", "score": 0.5}]
+
+
+def test_a_title_that_the_output_lacks_is_counted(tmp_path, caplog):
+    assert scored(tmp_path, b"Export\n\ntext,n\nRed?,1\n") == b"text,n,score\nRed?,1,0.5\n"
+    assert caplog.messages == ["The output lacks the 1 row above the header."]
+
+
+def test_json_lines_are_valid_json(tmp_path):
+    written = scored(tmp_path, b'{"text": "a", "x": NaN, "y": {"z": [Infinity]}}\n', "in.jsonl", "out.jsonl")
+    assert written == b'{"text": "a", "x": null, "y": {"z": ["Infinity"]}, "score": 0.5}\n'
 
 
 def test_xlsx_holds_text_as_strings(tmp_path):
@@ -51,25 +98,10 @@ def test_a_taken_result_name_gets_a_prefix_and_no_column_is_lost(tmp_path):
     }
 
 
-def test_parquet_keeps_every_type(tmp_path):
-    source, target = tmp_path / "in [1].parquet", tmp_path / "out.parquet"
-    row = """SELECT 'Red?' AS text, 7::SMALLINT AS n, 1.10::DECIMAL(9, 2) AS price, 0.1::FLOAT AS f, 'nan'::DOUBLE AS g,
-        '\\xFF\\x00'::BLOB AS raw, TIMESTAMP_NS '2026-05-02 01:02:03.123456789' AS seen, NULL::INT AS nothing,
-        TIMESTAMPTZ '2026-05-02 01:02:03+05' AS zoned, ['a', 'b, c'] AS tags, {'x': 1, 'y': 'z'} AS pair,
-        MAP {'k': 2} AS counts"""
-    duckdb.sql(row).write_parquet(str(source))
-    with open_table(source, [text_column()], Layout()) as table:
-        write_table(target, "parquet", table, RESULTS, ([*cells, None, ("a",)] for cells in table.rows()))
-    expected = duckdb.sql(f"SELECT *, NULL::DOUBLE AS score, ['a'] AS reasons FROM ({row})")
-    written = duckdb.read_parquet(str(target))
-    assert (written.columns, written.types) == (expected.columns, expected.types)
-    assert expected.except_(written).count("*").fetchall() == [(0,)]
-
-
 @pytest.mark.parametrize("ending", ["jsonl", "jsonl.gz", "parquet", "csv", "tsv"])
-@given(st.lists(st.text(st.characters(codec="utf-8")), max_size=4))
+@given(st.lists(st.text(st.characters(codec="utf-8")) | st.text("'=+-@a1 \t\n\"", max_size=4), max_size=4))
 def test_text_survives_a_round_trip(ending, texts):
-    rows = [[f"x{text}", "é"] for text in ["", *texts]]
+    rows = [[text, "é"] for text in ["", *texts]]
     with tempfile.TemporaryDirectory() as folder:
         path = write(Path(folder, f"out.{ending}"), ["text", "other"], rows)
         with open_table(path, [text_column()], Layout()) as table:

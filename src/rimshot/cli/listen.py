@@ -74,7 +74,7 @@ def _channel(text: str) -> int | str:
 
 def _run(options: argparse.Namespace) -> None:
     from rimshot.speech.listen import listen
-    from rimshot.tables.write import json_line
+    from rimshot.tables.json_lines import json_line
 
     with progress_bar() as show:
         results = listen(

@@ -14,12 +14,14 @@ from typing import Any, Generic, TypeVar
 from rimshot.cli.options import layout_of
 from rimshot.cli.terminal import printable, styled, with_progress
 from rimshot.errors import RimshotError
+from rimshot.files.source import Source
 from rimshot.tables.journal import Journal, digest, sole_writer
+from rimshot.tables.json_lines import json_line
 from rimshot.tables.read import open_table
 from rimshot.tables.resuming import resumed
 from rimshot.tables.scoring import cell_picker, counted, judged_rows, result_columns
-from rimshot.tables.table import Column, Row, Table, text_of
-from rimshot.tables.write import json_line, output_format, write_table
+from rimshot.tables.table import Column, Row, Table, count_of, text_of
+from rimshot.tables.write import output_format, write_table
 
 Result = TypeVar("Result")
 
@@ -50,18 +52,8 @@ def run_job(job: Job[Any], options: argparse.Namespace, given: Sequence[str | No
     output = _Output(options, job.result_type, [options.input])
     with output.held(), _journal(job, options) as journal, _input_table(job, options, given) as table:
         cells = cell_picker(table, job.columns, given)
-        for column, value in zip(job.columns[1:], given, strict=False):
-            if (
-                options.input
-                and value is None
-                and not column.required
-                and len(table.columns) > 1
-                and not column.matches(table.columns)
-            ):
-                print(
-                    f"Found no {column.role} column. If there is one, name it with --{column.role}-column.",
-                    file=sys.stderr,
-                )
+        if options.input and len(table.columns) > 1:
+            _mention_missing_columns(table, job.columns, given)
 
         def show(row: Row, result: Any) -> str:
             texts = [printable(text_of(cell), _SHOWN_CHARACTERS) for cell in cells(row)]
@@ -77,10 +69,19 @@ def run_job(job: Job[Any], options: argparse.Namespace, given: Sequence[str | No
         if options.input and (not sys.stdout.isatty() or (options.output and not options.json)):
             pairs = with_progress(pairs, table.row_count)
         output.send(table, pairs, show)
-    total, failed = counts.total(), counts.pop(None, 0)
+    total = counts.total()
+    failed = counts.pop(None, 0)
     output.confirm(total, [f"{count:,} {outcome}" for outcome, count in sorted(counts.items())])
     if failed:
         print(f"{failed:,} of {total:,} could not be judged; each has an error that says why.", file=sys.stderr)
+
+
+def _mention_missing_columns(table: Table, columns: Sequence[Column], given: Sequence[str | None]) -> None:
+    for column, value in zip(columns[1:], given, strict=False):
+        if value is None and not column.required and not column.matches(table.columns):
+            print(
+                f"Found no {column.role} column. If there is one, name it with --{column.role}-column.", file=sys.stderr
+            )
 
 
 def run_maker(
@@ -106,7 +107,8 @@ class _Output:
     def __init__(self, options: argparse.Namespace, result_type: type, inputs: Sequence[str | None]) -> None:
         self._path = None if options.output is None else Path(options.output)
         self._format = output_format(self._path, *filter(None, inputs)) if self._path else ""
-        self._as_json, self._types = options.json, result_columns(result_type)
+        self._as_json = options.json
+        self._types = result_columns(result_type)
 
     def held(self) -> AbstractContextManager[None]:
         return sole_writer(self._path) if self._path else nullcontext()
@@ -129,8 +131,8 @@ class _Output:
 
     def confirm(self, total: int, outcomes: list[str]) -> None:
         if self._path and not self._as_json:
-            counts = ": " * bool(outcomes) + ", ".join(outcomes)
-            print(printable(f"Wrote {total:,} row{'s' * (total != 1)} to {self._path}{counts}."))
+            counts = f": {', '.join(outcomes)}" if outcomes else ""
+            print(printable(f"Wrote {count_of(total, 'row')} to {self._path}{counts}."))
 
 
 def _journal(job: Job[Any], options: argparse.Namespace) -> AbstractContextManager[Journal | None]:
@@ -155,5 +157,11 @@ def _input_table(job: Job[Any], options: argparse.Namespace, given: Sequence[str
         rows = [[text, *fixed.values()] for text in options.texts]
         yield Table("The command line", [column.role for column in (job.columns[0], *fixed)], rows.__iter__, len(rows))
     else:
-        with open_table(options.input, job.columns, layout_of(options), job.gather) as table:
+        with open_table(options.input, job.columns, layout_of(options), job.gather, _cue_table) as table:
             yield table
+
+
+def _cue_table(source: Source) -> Table:
+    from rimshot.dialogue.cue_table import cue_table  # few runs need its readers
+
+    return cue_table(source)

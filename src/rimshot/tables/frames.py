@@ -17,7 +17,8 @@ def to_polars(results: Iterable[Any]) -> "polars.DataFrame":
     rows = list(results)
     if not rows:
         return pl.DataFrame()
-    if len(kinds := {*map(type, rows)}) > 1 or not is_dataclass(rows[0]):
+    kinds = {*map(type, rows)}
+    if len(kinds) > 1 or not is_dataclass(rows[0]):
         found = " and ".join(sorted(kind.__name__ for kind in kinds))
         raise TypeError(f"results must be Rimshot results of one kind, not {found}")
     types = TypeSystem[Any]({float: pl.Float64, bool: pl.Boolean, int: pl.Int64, str: pl.String}, pl.List, pl.Struct)

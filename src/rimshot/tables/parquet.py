@@ -1,110 +1,146 @@
-"""Reading and writing Parquet through DuckDB."""
+"""Reading Parquet, and writing a table as a new Parquet file."""
 
 import datetime
-import json
-import os
-import re
-from collections.abc import Iterable, Iterator
+import uuid
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
+
+import arro3.io
+from arro3.core import Array, DataType, Field, RecordBatch, Schema
 
 from rimshot.errors import RimshotError
 from rimshot.files.source import Source
+from rimshot.tables.json_lines import json_line
+from rimshot.tables.origins import ParquetFile
+from rimshot.tables.parquet_footer import read_footer
+from rimshot.tables.schema import TypeSystem
 from rimshot.tables.table import ABSENT, Row, Table, text_of
+from rimshot.tables.totals import MOST_CLOSING_ROWS, find_totals, without_totals
 
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
+_BATCH_ROWS = 2048
+_GROUP_ROWS = 50_000
+# Fields of the footer's FileMetaData, SchemaElement and LogicalType.
+_SCHEMA = 2
+_NAME = 4
+_LOGICAL_TYPE = 10
+_UUID = 14
 
-_NATIVE = re.compile(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT)|DOUBLE|BOOLEAN|VARCHAR")
-_NESTED = re.compile(r"(STRUCT|MAP)\(.*|.*\]", re.DOTALL)
+_ARROW = TypeSystem[DataType](
+    {float: DataType.float64(), bool: DataType.bool(), int: DataType.int64(), str: DataType.string()},
+    lambda item: DataType.list(Field("item", item)),
+    lambda fields: DataType.struct([Field(name, kind) for name, kind in fields.items()]),
+)
 _INFERRED = {
-    frozenset([bool]): "BOOLEAN",
-    frozenset([int]): "BIGINT",
-    frozenset([float]): "DOUBLE",
-    frozenset([int, float]): "DOUBLE",
-    frozenset([datetime.date]): "DATE",
-    frozenset([datetime.datetime]): "TIMESTAMP",
-    frozenset([datetime.date, datetime.datetime]): "TIMESTAMP",
+    frozenset([bool]): DataType.bool(),
+    frozenset([int]): DataType.int64(),
+    frozenset([float]): DataType.float64(),
+    frozenset([int, float]): DataType.float64(),
+    frozenset([datetime.date]): DataType.date32(),
+    frozenset([datetime.datetime]): DataType.timestamp("us"),
+    frozenset([datetime.date, datetime.datetime]): DataType.timestamp("us"),
 }
+_KINDS = (bool, int, float, datetime.datetime, datetime.date)  # a subclass before its base
 
 
 @contextmanager
-def _database(failure: str) -> Iterator["DuckDBPyConnection"]:
-    import duckdb
-
-    config: dict[str, str | bool | int | float | list[str]] = {
-        "autoinstall_known_extensions": False,
-        "autoload_known_extensions": False,
-        "threads": 1,
-        "temp_directory": "",
-    }
+def _reading(source: Source) -> Iterator[None]:
     try:
-        with duckdb.connect(config=config) as database:
-            database.execute("SET enable_progress_bar = false")
-            yield database
-    except duckdb.Error as error:
-        raise RimshotError(failure.replace("{cause}", str(error).splitlines()[0])) from None
-
-
-def _literal(path: Path) -> str:
-    """Return a path that DuckDB takes for neither a pattern nor an address."""
-    return re.sub(r"([*?\[])", r"[\1]", os.fspath(path.resolve()))
-
-
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
+        yield
+    except (KeyboardInterrupt, SystemExit, GeneratorExit):
+        raise
+    except BaseException as error:  # arro3 raises a bare Exception, or a panic, which is not even that
+        cause = str(error).partition("\n")[0]
+        raise RimshotError(f"{source.name} is not readable Parquet ({cause}). Export it again.") from None
 
 
 def read_parquet(source: Source) -> Table:
-    """Types that Python would round or reshape travel as their exact text, and are cast back on writing."""
-    failure = f"{source.name} is not readable Parquet ({{cause}}). Export it again."
-    scan, arguments = "FROM read_parquet(?, hive_partitioning = false)", [_literal(source.path)]
-    with _database(failure) as database:
-        types = {row[0]: row[1] for row in database.execute(f"DESCRIBE {scan}", arguments).fetchall()}
-        [(count,)] = database.execute(f"SELECT count(*) {scan}", arguments).fetchall()
-    nested = [at for at, kind in enumerate(types.values()) if _NESTED.fullmatch(kind)]
-    casts = ["JSON" if _NESTED.fullmatch(k) else k if _NATIVE.fullmatch(k) else "VARCHAR" for k in types.values()]
-    selection = ", ".join(f"{_quoted(name)}::{cast}" for name, cast in zip(types, casts, strict=True))
+    """Values that Python would round, such as times in nanoseconds, come as their exact text."""
+    count = 0
+    closing: deque[RecordBatch] = deque(maxlen=2)
+    with _reading(source), source.path.open("rb") as file:
+        elements = read_footer(file)[0][_SCHEMA]
+        reader = arro3.io.read_parquet(source.path, batch_size=_BATCH_ROWS)
+        columns = reader.schema.names
+        for batch in reader:
+            count += batch.num_rows
+            closing.append(batch)
+        uuids = {element[_NAME].decode() for element in elements if _UUID in element.get(_LOGICAL_TYPE, ())}
+        last_rows = [row for batch in closing for row in _rows(batch, uuids)][-MOST_CLOSING_ROWS:]
 
     def rows() -> Iterator[Row]:
-        with _database(failure) as database:
-            database.execute(f"SELECT {selection} {scan}", arguments)
-            while chunk := database.fetchmany(2048):
-                for row in map(list, chunk):
-                    for at in nested:
-                        row[at] = row[at] and json.loads(row[at])
-                    yield row
+        with _reading(source):
+            for batch in arro3.io.read_parquet(source.path, batch_size=_BATCH_ROWS):
+                yield from _rows(batch, uuids)
 
-    return Table(source.name, list(types), rows, count, types)
+    table = Table(source.name, columns, rows, count, ParquetFile(source.path))
+    return without_totals(table, find_totals(enumerate(last_rows, count - len(last_rows))))
 
 
-def write_parquet(path: Path, columns: list[str], rows: Iterable[Row], declared: dict[str, str]) -> None:
-    """Spool the rows beside `path`, since a column's type is known only after its last cell."""
+def _rows(batch: RecordBatch, uuids: set[str]) -> Iterator[Row]:
+    columns = [_cells(array, name in uuids) for name, array in zip(batch.column_names, batch.columns, strict=True)]
+    return map(list, zip(*columns, strict=True))
+
+
+def _cells(array: Array, is_uuid: bool) -> list[Any]:
+    kind = array.type
+    if DataType.is_temporal(kind) or DataType.is_decimal(kind) or DataType.is_float32(kind):
+        texts = array.cast(DataType.string()).to_pylist()
+        if DataType.is_timestamp(kind):
+            return [None if text is None else text.replace("T", " ") for text in texts]
+        if DataType.is_float32(kind):  # widened directly, 0.1 would become 0.10000000149
+            return [None if text is None else float(text) for text in texts]
+        return texts
+    cells = array.to_pylist()
+    if DataType.is_map(kind):
+        return [None if pairs is None else {text_of(key): value for key, value in pairs} for pairs in cells]
+    if isinstance(next((cell for cell in cells if cell is not None), None), bytes):
+        return [None if cell is None else _binary_text(cell, is_uuid) for cell in cells]
+    return cells
+
+
+def _binary_text(cell: bytes, is_uuid: bool) -> str:
+    return str(uuid.UUID(bytes=cell)) if is_uuid and len(cell) == 16 else cell.decode(errors="backslashreplace")
+
+
+def result_fields(results: Mapping[str, Any]) -> list[Field]:
+    return [Field(name, _ARROW.type_of(hint)) for name, hint in results.items()]
+
+
+def write_parquet(path: Path, table: Table, names: list[str], results: Mapping[str, Any], rows: Iterable[Row]) -> None:
+    """Write `rows`, each with the table's cells, under `names`, and then `results`, which maps names to annotations."""
+    seen: list[set[type]] = [set() for _ in names]
+    for row in chain(table.rows(), table.totals.values()):
+        for kinds, cell in zip(seen, row, strict=True):
+            if cell is not None and cell is not ABSENT:
+                kinds.add(_kind(cell))
+    types = [_INFERRED.get(frozenset(kinds), DataType.string()) for kinds in seen]
+    as_text = {at for at, kind in enumerate(types) if DataType.is_string(kind)}
+    typed_rows = (
+        [text_of(cell) if at in as_text and cell not in (None, ABSENT) else cell for at, cell in enumerate(row)]
+        for row in rows
+    )
+    fields = [Field(name, kind) for name, kind in zip(names, types, strict=True)]
+    write_fields(path, [*fields, *result_fields(results)], typed_rows, _GROUP_ROWS)
+
+
+def write_fields(path: Path, fields: list[Field], rows: Iterable[Row], group_rows: int) -> None:
+    """Write typed rows in groups of `group_rows`. They go through JSON, from which Arrow builds nested values."""
+    names = [field.name for field in fields]
     spool = path.with_name("rows.spool")
-    seen: list[set[type]] = [set() for _ in columns]
-    longest = 0
     with spool.open("w", encoding="utf-8", errors="replace") as file:
-        for row in rows:
-            cells: dict[str, str] = {}
-            for at, cell in enumerate(row):
-                if cell is not None and cell is not ABSENT:
-                    seen[at].add(str if isinstance(cell, int) and abs(cell) >= 2**63 else type(cell))
-                    cells[f"c{at}"] = repr(cell) if isinstance(cell, float) else text_of(cell)
-            longest = max(longest, file.write(json.dumps(cells, ensure_ascii=False) + "\n"))
-    selection = []
-    for at, name in enumerate(columns):
-        kind = declared.get(name) or _INFERRED.get(frozenset(seen[at]), "VARCHAR")
-        selection.append(f"c{at}{'::JSON' if _NESTED.fullmatch(kind) else ''}::{kind} AS {_quoted(name)}")
-    with _database(f"Could not write {path.name} ({{cause}}).") as database:
-        database.execute(
-            f"COPY (SELECT {', '.join(selection)} FROM read_json($spool, format = 'newline_delimited', "
-            "columns = $columns, maximum_object_size = $size, hive_partitioning = false)) "
-            "TO $target (FORMAT parquet, ROW_GROUP_SIZE 50000)",
-            {
-                "spool": _literal(spool),
-                "columns": {f"c{at}": "VARCHAR" for at in range(len(columns))},
-                "size": max(4 * longest, 2**22),
-                "target": os.fspath(path),
-            },
-        )
+        file.writelines(json_line(names, row) for row in rows)
+    reader = arro3.io.read_json(spool, Schema(fields), batch_size=_BATCH_ROWS)
+    try:
+        arro3.io.write_parquet(reader, path, compression="snappy", max_row_group_size=group_rows)
+    except Exception as error:  # arro3 raises nothing narrower
+        raise RimshotError(f"Could not write {path.name} ({error}).") from None
+
+
+def _kind(cell: object) -> type:
+    if isinstance(cell, int) and abs(cell) >= 2**63:
+        return str
+    return next((kind for kind in _KINDS if isinstance(cell, kind)), str)

@@ -1,24 +1,39 @@
 """Opening any supported file as a `Table`."""
 
+import logging
 import os
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
 from rimshot.errors import RimshotError
+from rimshot.files.formats import DOCUMENTS, Format, format_of
 from rimshot.files.names import format_in_name
 from rimshot.files.source import Source, open_source
-from rimshot.tables.delimited import Gather, looks_delimited, read_delimited, read_lines
+from rimshot.tables.delimited import has_header, looks_delimited, read_delimited
+from rimshot.tables.html_tables import read_html_table
 from rimshot.tables.json_records import read_json
-from rimshot.tables.parquet import read_parquet
-from rimshot.tables.table import Column, Table, text_of
-from rimshot.tables.xlsx import read_xlsx
+from rimshot.tables.table import Column, MissingColumn, Table, text_of, without_error
+from rimshot.tables.texts import Gather, read_lines, read_paragraphs
+from rimshot.tables.workbooks import read_workbook
 
 MOST_ROWS_IN_MEMORY = 500_000
 
-_SIGNATURES = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
+ReadCues = Callable[[Source], Table]
+"""Makes a table of subtitles or an annotation, which a package above this one reads."""
+
+_FORMAT_OF_NAME: dict[str, Format] = {
+    "csv": "delimited",
+    "tsv": "delimited",
+    "jsonl": "json",
+    "parquet": "parquet",
+    "xlsx": "xlsx",
+    "txt": "text",
+}
+# A table with columns of numbers can look like these.
+_ROWS_OF_TIMES = ("spans", "elan export")
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,54 +51,81 @@ class Layout:
 
 @contextmanager
 def open_table(
-    path: str | os.PathLike[str], wanted: Sequence[Column], layout: Layout, gather: Gather | None = None
+    path: str | os.PathLike[str],
+    wanted: Sequence[Column],
+    layout: Layout,
+    gather: Gather | None = None,
+    read_cues: ReadCues | None = None,
 ) -> Iterator[Table]:
-    """Check the whole of a file (`-` is standard input) and yield it. The first wanted column finds the header."""
+    """Check the whole of a file, log what in it is not read, and yield it.
+
+    Args:
+        path: The file. `-` is standard input.
+        wanted: The columns that the caller reads. The first finds the header.
+        layout: What the user says about the file.
+        gather: Joins the lines of a file with no columns into texts.
+        read_cues: Reads subtitles and annotations, which are refused without it.
+    """
     with open_source(path, layout.encoding) as source:
-        try:
-            table = _read(source, wanted, layout, gather)
-        except UnicodeError:
-            raise source.undecodable() from None
+        if not source.path.stat().st_size:
+            raise RimshotError(f"{source.name} is empty. Check the step that made it.")
+        table = _read(source, wanted, layout, gather, read_cues)
+        for note in table.notes:
+            _log.warning("%s", note)
         yield table
 
 
 def read_cells(path: str | os.PathLike[str], wanted: Sequence[Column], layout: Layout) -> list[list[str]]:
-    """Return the text of the wanted columns in every row, for a caller that needs them all at once."""
+    """Return the text of the `wanted` columns in every row of data, for a caller that needs them all at once."""
     with open_table(path, wanted, layout) as table:
         if table.row_count > MOST_ROWS_IN_MEMORY:
             raise RimshotError(f"{table.name} has {table.row_count:,} rows. Sample at most {MOST_ROWS_IN_MEMORY:,}.")
         places = [column.locate(table.name, table.columns) for column in wanted]
-        return [["" if at is None else text_of(row[at]) for at in places] for row in table.rows()]
+        return [["" if at is None else text_of(without_error(row[at])) for at in places] for row in table.rows()]
 
 
-def _opening(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(4)
-
-
-def _read(source: Source, wanted: Sequence[Column], layout: Layout, gather: Gather | None) -> Table:
-    if not (opening := _opening(source.path)):
-        raise RimshotError(f"{source.name} is empty. Check the step that made it.")
-    match layout.format or _SIGNATURES.get(opening) or _text_format(source, wanted):
+def _read(
+    source: Source, wanted: Sequence[Column], layout: Layout, gather: Gather | None, read_cues: ReadCues | None
+) -> Table:
+    format = _FORMAT_OF_NAME[layout.format] if layout.format else _format_as_table(source, wanted)
+    match format:
         case "parquet":
+            from rimshot.tables.parquet import read_parquet
+
             return read_parquet(source)
         case "xlsx":
-            return read_xlsx(source, wanted, layout.sheet)
-        case "jsonl":
-            return read_json(source)
-        case "txt":
-            return read_lines(source, wanted[0], gather)
-        case _:
+            return read_workbook(source, wanted, layout.sheet)
+        case "json":
+            return read_json(source, wanted)
+        case "delimited":
             return read_delimited(source, wanted)
+        case "text":
+            return read_lines(source, wanted[0], gather)
+    if format in DOCUMENTS:
+        table = read_html_table(source, wanted, layout.sheet) if format == "html" else None
+        return table or read_paragraphs(source, format, wanted[0], gather)
+    if read_cues is None:
+        raise MissingColumn(
+            f"{source.name} holds subtitles or timed labels, and has no {wanted[0].role} column. Give a table."
+        )
+    return read_cues(source)
 
 
-def _text_format(source: Source, wanted: Sequence[Column]) -> str:
+def _format_as_table(source: Source, wanted: Sequence[Column]) -> Format:
+    """Return a file's format, given that it is meant as a table or a list of texts."""
+    format = format_of(source)
+    if format in ("parquet", "xlsx", "json", "delimited") or format in DOCUMENTS - {"markdown"}:
+        return format
     named = format_in_name(source.name)
     if named not in (None, "txt"):
-        return str(named)
+        return _FORMAT_OF_NAME[str(named)]
+    if format not in ("text", "markdown") and not (format in _ROWS_OF_TIMES and has_header(source, wanted)):
+        return format
+    if wanted[0].chosen is not None or looks_delimited(source, wanted):
+        return "delimited"
+    if format == "markdown":
+        return format
     with source.text() as file:
-        if re.match(r'\s*(\[\s*)?\{\s*"', file.read(4096)):
-            return "jsonl"
-    if wanted[0].chosen is not None:
-        return "csv"
-    return "csv" if looks_delimited(source, wanted) else "txt"
+        if file.read(5) == "<?xml":
+            raise RimshotError(f"{source.name} is XML, which is not read as a table. Save it as xlsx or CSV.")
+    return "text"

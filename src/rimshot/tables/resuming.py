@@ -19,7 +19,8 @@ def resumed(judge: Judge, columns: Sequence[Column], journal: Journal, rows: Ite
     roles = [column.role for column in columns]
     if "recording" not in roles:
         return chain(journal.results(), journal.saving(judge(islice(rows, journal.count, None))))
-    recording, remaining = _Recording(roles.index("recording")), iter(rows)
+    recording = _Recording(roles.index("recording"))
+    remaining = iter(rows)
     return chain(recording.noting(journal.results(), remaining), journal.saving(recording.judged(judge, remaining)))
 
 
@@ -27,12 +28,14 @@ class _Recording:
     """The last lines of the current recording, on which the next results depend. One with an error is not read."""
 
     def __init__(self, column: int) -> None:
-        self._column, self._name = column, ""
+        self._column = column
+        self._name = ""
         self._earlier: deque[Row] = deque(maxlen=_EARLIER_ROWS)
 
     def noting(self, results: Iterable[Any], rows: Iterable[Row]) -> Iterator[Any]:
         for result, row in zip(results, rows, strict=False):
-            if (name := text_of(row[self._column]).strip()) != self._name:
+            name = text_of(row[self._column]).strip()
+            if name != self._name:
                 self._name = name
                 self._earlier.clear()
             if not result.error:

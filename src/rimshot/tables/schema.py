@@ -16,11 +16,12 @@ class TypeSystem(Generic[Type]):
     record_of: Callable[[dict[str, Type]], Type]
 
     def columns(self, result_type: type) -> dict[str, Type]:
-        return {name: self._type_of(hint) for name, hint in get_type_hints(result_type).items()}
+        return {name: self.type_of(hint) for name, hint in get_type_hints(result_type).items()}
 
-    def _type_of(self, hint: Any) -> Type:
+    def type_of(self, hint: Any) -> Type:
+        """Return the type for a field's annotation."""
         if get_origin(hint) is tuple:
-            return self.list_of(self._type_of(get_args(hint)[0]))
+            return self.list_of(self.type_of(get_args(hint)[0]))
         if record := _record_in(hint):
             return self.record_of(self.columns(record))
         return self.scalars[next((kind for kind in (hint, *get_args(hint)) if kind in self.scalars), str)]
@@ -32,13 +33,18 @@ def _record_in(hint: Any) -> type | None:
 
 def builder(result_type: type) -> Callable[[tuple[Any, ...]], Any]:
     """Return the inverse of `dataclasses.astuple`."""
-    hints = enumerate(get_type_hints(result_type).values())
-    nested = [(at, get_origin(hint) is tuple, builder(record)) for at, hint in hints if (record := _record_in(hint))]
+    nested = []
+    for at, hint in enumerate(get_type_hints(result_type).values()):
+        if record := _record_in(hint):
+            nested.append((at, get_origin(hint) is tuple, builder(record)))
 
     def build(values: tuple[Any, ...]) -> Any:
         cells = list(values)
         for at, is_many, inner in nested:
-            cells[at] = tuple(map(inner, cells[at])) if is_many else cells[at] and inner(cells[at])
+            if is_many:
+                cells[at] = tuple(map(inner, cells[at]))
+            elif cells[at] is not None:
+                cells[at] = inner(cells[at])
         return result_type(*cells)
 
     return build
@@ -50,7 +56,8 @@ def names_beside(columns: Iterable[str], results: Iterable[str]) -> list[str]:
     >>> names_beside(["id", "Score"], ["verdict", "score"])
     ['verdict', 'rimshot_score']
     """
-    taken, names = {name.strip().casefold() for name in columns}, []
+    taken = {name.strip().casefold() for name in columns}
+    names = []
     for name in results:
         while name in taken:
             name = f"rimshot_{name}"

@@ -1,20 +1,24 @@
-"""A table as every reader gives it, and the search for its header and columns."""
+"""A table as every reader gives it, and the columns that commands look for in it."""
 
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NoReturn
+from typing import Any
 
 from rimshot.errors import RimshotError
+from rimshot.tables.origins import Origin
 
 Row = list[Any]
-HEADER_SEARCH_ROWS = 50
 # A table copied from a chat comes between lines of these.
 FENCE = "```"
-# Workbooks and JSON arrays are parsed whole. Every other format streams.
+# Workbooks, HTML and JSON documents are parsed whole. Every other format streams.
 WHOLE_FILE_BYTES = 500_000_000
+
+_SPREADSHEET_ERRORS = frozenset(
+    ["#N/A", "#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!"]
+)
 
 
 class MissingColumn(RimshotError):
@@ -32,13 +36,21 @@ ABSENT = _Absent()
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """`rows()` streams the rows, each as long as `columns`. `sql_types` holds types that a source declared."""
+    """`rows()` streams the `row_count` rows of data, each as long as `columns`.
+
+    `origin` is what a writer needs to give the file back as it was. `totals` holds the rows that sum up others, by
+    their place among all rows: they are written, but are no data. `notes` say what in the file was not read.
+    `title_rows` counts the rows above the header.
+    """
 
     name: str
     columns: list[str]
     rows: Callable[[], Iterator[Row]]
     row_count: int
-    sql_types: dict[str, str] = field(default_factory=dict)
+    origin: Origin | None = None
+    totals: Mapping[int, Row] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    title_rows: int = 0
 
 
 def _fold(name: object) -> str:
@@ -66,7 +78,8 @@ class Column:
 
     def locate(self, source: str, header: Sequence[str]) -> int | None:
         """Return the column's place, or None if it is optional and not there."""
-        places, option = self.matches(header), f"--{self.role}-column"
+        places = self.matches(header)
+        option = f"--{self.role}-column"
         if len(places) > 1 and self.preferred and self.chosen is None:
             alone = (Column(self.role, (name,)) for name in self.names)
             return next(one for one in alone if one.matches(header)).locate(source, header)
@@ -103,69 +116,15 @@ def text_of(cell: object) -> str:
     return "" if cell is None or str(cell) in ("nan", "<NA>", "NaT") else str(cell)
 
 
+def without_error(cell: object) -> object:
+    """Return a cell, or None for a failed formula's `#N/A` and the like, which is neither a text nor a label."""
+    return None if isinstance(cell, str) and cell in _SPREADSHEET_ERRORS else cell
+
+
 def filled(row: Iterable[object]) -> int:
-    return sum(bool(text_of(cell).strip()) for cell in row)
+    """Count the cells that hold more than white space."""
+    return sum(1 for cell in row if text_of(cell).strip())
 
 
-def find_header(rows: Sequence[Row], wanted: Sequence[Column]) -> int | None:
-    """Return the place of the row that names the first wanted column, below any titles and notes.
-
-    A row of data may hold such a name too, so a header must be wider than the rows above it
-    unless it names a second wanted column.
-    """
-    widest, lone = 0, None
-    for at, row in enumerate(rows):
-        width = filled(row)
-        if wanted[0].matches(row) and (width > widest or any(other.matches(row) for other in wanted[1:])):
-            if width > 1:
-                return at
-            lone = at
-        elif lone is None and width == widest == 1 and wanted[0].matches(row) and not filled(rows[at - 1]):
-            lone = at
-        widest = max(widest, _span(row))
-    return lone
-
-
-def _span(row: Row) -> int:
-    """Count a row's cells, allowing that a header's first may be blank, over a column of row numbers."""
-    return filled(row) + (filled(row) > 1 and not filled(row[:1]))
-
-
-def refuse_headerless(source: str, column: Column, openings: Iterable[Sequence[Row]]) -> NoReturn:
-    """Say what was found, when no way of reading a file's opening rows gave a header."""
-    likeliest = max((row for rows in openings for row in rows[:HEADER_SEARCH_ROWS]), key=_span, default=[])
-    column.locate(source, [text_of(cell) for cell in likeliest if text_of(cell).strip()])
-    raise MissingColumn(f"{source} has rows above its header that look like data. Remove them.")
-
-
-def grid_table(name: str, header: Row, body: Callable[[], Iterator[tuple[int, Row]]]) -> Table:
-    """Check a grid's numbered rows and return it without its empty rows and empty unnamed columns."""
-    names = [text_of(cell) for cell in header]
-    width = len(names)
-    unused = {at for at, column in enumerate(names) if not column.strip()}
-
-    def occupied() -> Iterator[tuple[int, Row]]:
-        # A lone quoted empty cell is how a one-column table spells an empty text.
-        return (
-            (line, row)
-            for line, row in body()
-            if row and row != [FENCE] and (text_of(row[0]).strip() or filled(row) or (width == 1 and row == [""]))
-        )
-
-    count = 0
-    for line, row in occupied():
-        count += 1
-        if len(row) > width and filled(row[width:]):
-            raise RimshotError(
-                f"{name}, line {line}, has {len(row)} cells but the header has {width}. "
-                "Put quotes around cells that hold the separator."
-            )
-        if unused:
-            unused -= {at for at in unused if filled(row[at : at + 1])}
-    kept = [at for at in range(width) if at not in unused]
-
-    def rows() -> Iterator[Row]:
-        for _, row in occupied():
-            yield (row if len(row) == width and not unused else [row[at] if at < len(row) else "" for at in kept])
-
-    return Table(name, [names[at] for at in kept], rows, count)
+def count_of(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

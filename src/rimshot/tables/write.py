@@ -1,36 +1,28 @@
 """Writing an input table with results beside it."""
 
-import csv
 import gzip
 import io
-import json
+import logging
 import os
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, is_dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import is_dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from rimshot.errors import RimshotError
 from rimshot.files.names import format_in_name
 from rimshot.system import staged
-from rimshot.tables.parquet import write_parquet
+from rimshot.tables.json_lines import json_line
+from rimshot.tables.origins import ParquetFile, Sheet
 from rimshot.tables.schema import names_beside
-from rimshot.tables.table import ABSENT, Row, Table, text_of
+from rimshot.tables.table import Row, Table, count_of
+from rimshot.tables.text_style import output_style, write_delimited
+from rimshot.tables.totals import with_totals
 from rimshot.tables.xlsx import check_fits_sheet, write_xlsx
 
-_FORMULA_STARTS = frozenset("=+-@\t\r\n ")
-_FORMULA = re.compile(r"\s*[=+\-@].|[\t\r]", re.DOTALL)
-_NUMBER = re.compile(r"\s*[+-]?[$€£]?[\d.,]+([eE][+-]?\d+)?%?\s*")
-
-
-def _as_json(value: Any) -> object:
-    return asdict(value) if is_dataclass(type(value)) else str(value)
-
-
-_encode_json = json.JSONEncoder(ensure_ascii=False, default=_as_json).encode
+_log = logging.getLogger(__name__)
 
 
 def output_format(path: Path, *inputs: str) -> str:
@@ -60,33 +52,79 @@ def _is_gzipped(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
 
 
-def write_table(path: Path, format: str, table: Table, result_types: dict[str, str], rows: Iterable[Row]) -> None:
-    """Write `rows`, each an input row and then its results, whole or not at all.
+def write_table(path: Path, format: str, table: Table, result_types: Mapping[str, Any], rows: Iterable[Row]) -> None:
+    """Write a table with its results, whole or not at all.
 
-    `result_types` gives the results' names with their SQL types. A result that is a list is a tuple.
+    Args:
+        path: The file to write.
+        format: What `output_format` returned for it.
+        table: The input. Its origin decides how the file is saved.
+        result_types: The results' names, with their annotations.
+        rows: Each input row, followed by its results. A result that is a list is a tuple.
     """
-    results = names_beside(table.columns, result_types)
+    results = dict(zip(names_beside(table.columns, result_types), result_types.values(), strict=True))
     columns = [*table.columns, *results]
+    all_rows = with_totals(table, rows, len(results)) if table.totals else rows
     with staged(path) as draft:
-        if format == "parquet":
-            types = table.sql_types | dict(zip(results, result_types.values(), strict=True))
-            write_parquet(draft, _distinct(columns), _tuples_as(lambda items: [*map(_as_json, items)], rows), types)
+        if sheet := _sheet_to_copy(table, format):
+            from rimshot.tables.xlsx_copy import copy_workbook
+
+            copy_workbook(draft, sheet, list(results), _results_only(table, _lists_joined(rows)))
         elif format == "xlsx":
             check_fits_sheet(path, table)
-            write_xlsx(draft, columns, _tuples_as(_in_one_cell, rows))
+            write_xlsx(draft, columns, _lists_joined(all_rows))
+        elif format == "parquet" and isinstance(table.origin, ParquetFile):
+            from rimshot.tables.parquet_copy import copy_parquet
+
+            copy_parquet(draft, table.origin, results, _results_only(table, all_rows))
+        elif format == "parquet":
+            from rimshot.tables.parquet import write_parquet
+
+            write_parquet(draft, table, _distinct(table.columns), results, all_rows)
+        elif format == "jsonl":
+            with _text_file(draft, "utf-8") as file:
+                file.writelines(map(partial(json_line, _distinct(columns)), all_rows))
         else:
-            # With no time stamp, the same run writes the same bytes.
-            raw = gzip.GzipFile(draft, "wb", mtime=0) if _is_gzipped(path) else draft.open("wb")
-            with io.TextIOWrapper(raw, "utf-8", "backslashreplace", newline="") as file:
-                if format == "jsonl":
-                    file.writelines(map(partial(json_line, _distinct(columns)), rows))
-                else:
-                    writer = csv.writer(file, delimiter="\t" if format == "tsv" else ",")
-                    writer.writerows(map(_csv_cells, chain([columns], rows)))
+            style = output_style(table, format)
+            with _text_file(draft, style.encoding) as file:
+                write_delimited(file, style, chain([columns], _lists_joined(all_rows)))
+    for note in losses(table, format):
+        _log.warning("%s", note)
 
 
-def json_line(columns: Iterable[str], row: Sequence[object]) -> str:
-    return _encode_json({name: cell for name, cell in zip(columns, row, strict=True) if cell is not ABSENT}) + "\n"
+def losses(table: Table, format: str) -> list[str]:
+    """Say what an output in `format` lacks of the table's file."""
+    if sheet := _sheet_to_copy(table, format):
+        from rimshot.tables.xlsx_copy import has_macros
+
+        return ["The output lacks the workbook's macros, which .xlsx cannot hold."] if has_macros(sheet) else []
+    notes = []
+    if isinstance(table.origin, Sheet) and format == "xlsx":
+        notes.append(
+            "The output holds only the table's values. To keep other sheets, formulas and formats, "
+            "save the input as .xlsx first."
+        )
+    if table.title_rows:
+        notes.append(f"The output lacks the {count_of(table.title_rows, 'row')} above the header.")
+    return notes
+
+
+def _sheet_to_copy(table: Table, format: str) -> Sheet | None:
+    if format != "xlsx" or not isinstance(table.origin, Sheet):
+        return None
+    from rimshot.tables.xlsx_copy import can_copy
+
+    return table.origin if can_copy(table.origin) else None
+
+
+def _text_file(path: Path, encoding: str) -> TextIO:
+    # With no time stamp, the same run writes the same bytes.
+    raw = gzip.GzipFile(path, "wb", mtime=0) if _is_gzipped(path) else path.open("wb")
+    return io.TextIOWrapper(raw, encoding, "backslashreplace", newline="")
+
+
+def _results_only(table: Table, rows: Iterable[Row]) -> Iterator[Row]:
+    return (row[len(table.columns) :] for row in rows)
 
 
 def _distinct(columns: list[str]) -> list[str]:
@@ -101,27 +139,9 @@ def _distinct(columns: list[str]) -> list[str]:
 
 def _in_one_cell(items: tuple[object, ...]) -> str:
     """Records, such as rewrites, get a line each: their texts may hold a semicolon."""
-    return ("\n" if items and is_dataclass(items[0]) else "; ").join(map(str, items))
+    separator = "\n" if items and is_dataclass(items[0]) else "; "
+    return separator.join(map(str, items))
 
 
-def _tuples_as(convert: Callable[[tuple[object, ...]], object], rows: Iterable[Row]) -> Iterator[Row]:
-    return ([convert(cell) if type(cell) is tuple else cell for cell in row] for row in rows)
-
-
-def _csv_cells(row: Row) -> Row:
-    return [
-        cell
-        if cell is None or type(cell) is float or (type(cell) is str and cell[:1] not in _FORMULA_STARTS)
-        else _csv_text(cell)
-        for cell in row
-    ]
-
-
-def _csv_text(cell: object) -> str:
-    """Return a cell's text, behind an apostrophe where a spreadsheet would run it.
-
-    >>> [_csv_text(cell) for cell in ("=1+1", "-5.5", "- is it red?", "-")]
-    ["'=1+1", '-5.5', "'- is it red?", '-']
-    """
-    text = _in_one_cell(cell) if isinstance(cell, tuple) else text_of(cell)
-    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+def _lists_joined(rows: Iterable[Row]) -> Iterator[Row]:
+    return ([_in_one_cell(cell) if type(cell) is tuple else cell for cell in row] for row in rows)

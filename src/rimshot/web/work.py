@@ -14,11 +14,13 @@ from pydantic import BaseModel, ConfigDict, Field
 import rimshot
 from rimshot.detection.detector import Detection, load_detector
 from rimshot.detection.judge import Verdict
+from rimshot.dialogue.cue_table import cue_table
 from rimshot.errors import RimshotError
 from rimshot.files.names import format_in_name
 from rimshot.tables.read import Layout, open_table
 from rimshot.tables.scoring import score_table
 from rimshot.tables.table import Row, about_column, text_column
+from rimshot.tables.write import losses
 from rimshot.web.functions import Short
 from rimshot.web.jobs import Outcome, Scored
 from rimshot.web.limits import UPLOAD_BYTES
@@ -71,7 +73,9 @@ class TableOptions(BaseModel):
         _check_unpacked_size(upload)
         layout = Layout(encoding=self.encoding, sheet=self.sheet)
         columns = [text_column(self.text_column), about_column(self.about_column)]
-        with open_table(upload, columns, layout) as table:
+        format = self.output or (format_in_name(upload.name) or "csv").replace("txt", "csv")
+        with open_table(upload, columns, layout, read_cues=cue_table) as table:
+            notes = (*table.notes, *losses(table, format))
             total = table.row_count
             lacks_titles = columns[1].locate(table.name, table.columns) is None and len(table.columns) > 1
         detector = load_detector(*settings.detectors)
@@ -83,12 +87,11 @@ class TableOptions(BaseModel):
                     progress(number / total)
                 yield result
 
-        format = self.output or (format_in_name(upload.name) or "csv").replace("txt", "csv")
         output = outputs / f"{Path(upload.name.removesuffix('.gz')).stem}.scored.{format}"
-        counts = score_table(upload, output, columns, Detection, judge, layout, attrgetter("verdict"))
+        counts = score_table(upload, output, columns, Detection, judge, layout, attrgetter("verdict"), cue_table)
         verdicts = {verdict: counts[verdict] for verdict in get_args(Verdict)}
         verdicts |= {"error": counts[None]} if counts[None] else {}
-        return Outcome(Scored(total, verdicts, (_NO_TITLES,) * lacks_titles), (output.name,))
+        return Outcome(Scored(total, verdicts, (_NO_TITLES, *notes) if lacks_titles else notes), (output.name,))
 
 
 def _check_unpacked_size(upload: Path) -> None:

@@ -1,0 +1,284 @@
+"""Writing a copy of an xlsx workbook with columns added to one sheet.
+
+A library that loads and saves a workbook drops what it does not know, and the values of formulas. So every part of
+the file is copied as it is, and the sheet's XML is streamed through with cells added.
+"""
+
+import posixpath
+import re
+import shutil
+import zipfile
+from collections.abc import Iterable, Iterator
+from copy import deepcopy
+from itertools import chain
+from pathlib import Path
+from typing import IO, Any
+
+from lxml import etree
+from openpyxl.utils import column_index_from_string, get_column_letter, range_boundaries
+
+from rimshot.errors import RimshotError
+from rimshot.tables.origins import Sheet
+from rimshot.tables.table import Row
+from rimshot.tables.xlsx import MOST_COLUMNS, cell_text, is_exact_number
+
+_WORKBOOK = "xl/workbook.xml"
+_CONTENT_TYPES = "[Content_Types].xml"
+_PLAIN_WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet.main+xml"
+_MACROS = "vbaProject"
+_NOT_FOR_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+
+
+def can_copy(sheet: Sheet) -> bool:
+    """Tell xlsx from the other kinds of workbook."""
+    return _WORKBOOK in _part_names(sheet)
+
+
+def has_macros(sheet: Sheet) -> bool:
+    return any(_MACROS in name for name in _part_names(sheet))
+
+
+def _part_names(sheet: Sheet) -> list[str]:
+    if not zipfile.is_zipfile(sheet.path):
+        return []
+    with zipfile.ZipFile(sheet.path) as book:
+        return book.namelist()
+
+
+def copy_workbook(path: Path, sheet: Sheet, names: list[str], results: Iterable[Row]) -> None:
+    """Write the workbook to `path` with `names` in the header's line and `results` in the lines of data."""
+    with zipfile.ZipFile(sheet.path) as book, zipfile.ZipFile(path, "w") as copy:
+        part = _sheet_part(book, sheet.name)
+        columns = _free_columns(book, part, sheet, len(names))
+        added = chain([(sheet.header_line, names)], zip(sheet.lines, results, strict=True))
+        edited = _widened_tables(book, part, sheet, columns, names) | _without_macros(book)
+        for name in dict.fromkeys(book.namelist()):
+            if _MACROS in name:
+                continue
+            entry = zipfile.ZipInfo(name)  # with no time stamp, the same run writes the same bytes
+            entry.compress_type = zipfile.ZIP_DEFLATED
+            with book.open(name) as original, copy.open(entry, "w") as target:
+                if name == part:
+                    _copy_sheet(original, target, sheet, columns, added)
+                elif name in edited:
+                    target.write(etree.tostring(edited[name], encoding="UTF-8", xml_declaration=True))
+                else:
+                    shutil.copyfileobj(original, target)
+
+
+def _parsed(book: zipfile.ZipFile, part: str) -> Any:
+    return etree.fromstring(book.read(part), etree.XMLParser(resolve_entities=False))
+
+
+def _links_part(part: str) -> str:
+    folder, name = posixpath.split(part)
+    return f"{folder}/_rels/{name}.rels"
+
+
+def _links(book: zipfile.ZipFile, part: str, kind: str) -> dict[str, str]:
+    """Return the parts of one kind that a part refers to, by their ids."""
+    if _links_part(part) not in book.namelist():
+        return {}
+    return {
+        link.get("Id"): posixpath.normpath(posixpath.join(posixpath.dirname(part), link.get("Target"))).lstrip("/")
+        for link in _parsed(book, _links_part(part))
+        if link.get("Type", "").endswith(f"/{kind}")
+    }
+
+
+def _sheet_part(book: zipfile.ZipFile, name: str) -> str:
+    [link] = _parsed(book, _WORKBOOK).xpath("//*[local-name()='sheet'][@name=$name]/@*[local-name()='id']", name=name)
+    return _links(book, _WORKBOOK, "worksheet")[link]
+
+
+def _without_macros(book: zipfile.ZipFile) -> dict[str, Any]:
+    """Return the parts to change in a template or a workbook with macros, which Excel refuses if named .xlsx."""
+    parts = {name: _parsed(book, name) for name in (_CONTENT_TYPES, _links_part(_WORKBOOK))}
+    [main] = [entry for entry in parts[_CONTENT_TYPES] if entry.get("PartName") == f"/{_WORKBOOK}"] or [None]
+    if main is None or main.get("ContentType") == _PLAIN_WORKBOOK:
+        return {}
+    main.set("ContentType", _PLAIN_WORKBOOK)
+    for root in parts.values():
+        root[:] = [entry for entry in root if not any(_MACROS in value for value in entry.values())]
+    return parts
+
+
+def _numbered_cells(row: Any) -> Iterator[tuple[int, Any]]:
+    column = 0
+    for cell in row.iterchildren("{*}c"):
+        address = cell.get("r")
+        column = column_index_from_string(address.rstrip("0123456789")) if address else column + 1
+        yield column, cell
+
+
+def _release(row: Any) -> None:
+    row.clear()
+    while row.getprevious() is not None:
+        del row.getparent()[0]
+
+
+def _free_columns(book: zipfile.ZipFile, part: str, sheet: Sheet, count: int) -> range:
+    """Return the first `count` columns in a row, right of the header, that hold nothing in any line of the table."""
+    taken: set[int] = set()
+    line = 0
+    with book.open(part) as xml:
+        for _, element in etree.iterparse(xml, tag=("{*}row", "{*}mergeCell"), resolve_entities=False):
+            if element.tag.endswith("row"):
+                line = int(element.get("r", line + 1))
+                if line >= sheet.header_line:
+                    taken.update(column for column, cell in _numbered_cells(element) if len(cell))
+                _release(element)
+            else:
+                left, _, right, bottom = _corners(element.get("ref"))
+                if bottom >= sheet.header_line:
+                    taken.update(range(left, right + 1))
+    for first in range(sheet.last_named_column + 1, MOST_COLUMNS - count + 2):
+        if taken.isdisjoint(range(first, first + count)):
+            return range(first, first + count)
+    raise RimshotError(f"The sheet {sheet.name} has no room for {count} more columns. Write .csv or .parquet.")
+
+
+def _corners(reference: str) -> tuple[int, int, int, int]:
+    """Return a range's left column, top line, right column and bottom line."""
+    left, top, right, bottom = range_boundaries(reference)
+    return left or 1, top or 1, right or MOST_COLUMNS, bottom or 1_048_576
+
+
+def _widen(element: Any, columns: range) -> None:
+    left, top, right, bottom = _corners(element.get("ref"))
+    element.set("ref", f"{get_column_letter(left)}{top}:{get_column_letter(max(right, columns[-1]))}{bottom}")
+
+
+def _ends_before(element: Any, sheet: Sheet, columns: range) -> bool:
+    """Tell whether a filter or table covers the data. Sorting by it would leave the results behind, unless widened."""
+    _, top, right, _ = _corners(element.get("ref", "A1"))
+    return top == sheet.header_line and right == columns[0] - 1
+
+
+def _widened_tables(book: zipfile.ZipFile, part: str, sheet: Sheet, columns: range, names: list[str]) -> dict[str, Any]:
+    widened = {}
+    for name in _links(book, part, "table").values():
+        table = _parsed(book, name)
+        # The columns of a table of another type belong to a query.
+        if table.get("tableType", "worksheet") != "worksheet" or not _ends_before(table, sheet, columns):
+            continue
+        for element in (table, *table.iterchildren("{*}autoFilter")):
+            _widen(element, columns)
+        listed = table.find("{*}tableColumns")
+        first_id = max(int(column.get("id")) for column in listed) + 1
+        for number, column_name in enumerate(names, first_id):
+            etree.SubElement(listed, listed[0].tag, id=str(number), name=column_name)
+        listed.set("count", str(len(listed)))
+        widened[name] = table
+    return widened
+
+
+def _copy_sheet(
+    original: IO[bytes], target: IO[bytes], sheet: Sheet, columns: range, added: Iterator[tuple[int, Row]]
+) -> None:
+    events = etree.iterparse(original, events=("start", "end"), resolve_entities=False)
+    _, root = next(events)
+    with etree.xmlfile(target, encoding="UTF-8") as xml:
+        xml.write_declaration(standalone=True)
+        with xml.element(root.tag, root.attrib, root.nsmap):
+            for event, element in events:
+                if element.getparent() is not root:
+                    continue
+                if element.tag.endswith("}sheetData"):
+                    with xml.element(element.tag):
+                        for row in _extended_rows(_rows_until(element, events), sheet, columns, added):
+                            xml.write(row, with_tail=False)
+                            _release(row)
+                elif event == "end":
+                    _adjust(element, sheet, columns)
+                    xml.write(element, with_tail=False)
+
+
+def _rows_until(sheet_data: Any, events: Iterable[tuple[str, Any]]) -> Iterator[Any]:
+    row_tag = sheet_data.tag.replace("sheetData", "row")
+    for event, element in events:
+        if element is sheet_data:
+            return
+        if event == "end" and element.tag == row_tag:
+            yield element
+
+
+def _adjust(element: Any, sheet: Sheet, columns: range) -> None:
+    """Bring a sheet's settings into line with its new columns."""
+    match etree.QName(element).localname:
+        case "dimension":
+            _widen(element, columns)
+        case "autoFilter" if _ends_before(element, sheet, columns):
+            _widen(element, columns)
+        case "cols":
+            for group in list(element):
+                if group.get("hidden") in ("1", "true"):
+                    _unhide(group, columns)
+
+
+def _unhide(group: Any, columns: range) -> None:
+    """Split a hidden group of columns, so that the new ones show."""
+    first = int(group.get("min"))
+    last = int(group.get("max"))
+    if last < columns[0] or first > columns[-1]:
+        return
+    shown = etree.Element(group.tag, width="12", customWidth="1")
+    for piece, start, end in (
+        (deepcopy(group), first, columns[0] - 1),
+        (shown, max(first, columns[0]), min(last, columns[-1])),
+        (deepcopy(group), columns[-1] + 1, last),
+    ):
+        if start <= end:
+            piece.attrib.update({"min": str(start), "max": str(end)})
+            group.addprevious(piece)
+    group.getparent().remove(group)
+
+
+def _extended_rows(
+    rows: Iterable[Any], sheet: Sheet, columns: range, added: Iterator[tuple[int, Row]]
+) -> Iterator[Any]:
+    line = 0
+    due, values = next(added)
+    for row in rows:
+        line = int(row.get("r", line + 1))
+        if line == due:
+            _add_cells(row, line, columns, values, is_header=line == sheet.header_line)
+            due, values = next(added, (0, []))
+        yield row
+    if due:
+        raise RimshotError(f"The rows of the sheet {sheet.name} are out of order. Save the workbook again.")
+
+
+def _add_cells(row: Any, line: int, columns: range, values: Row, *, is_header: bool) -> None:
+    namespace = row.tag.removesuffix("row")
+    cells = list(_numbered_cells(row))
+    style = [cell.get("s") for column, cell in cells if column < columns[0] and len(cell)][-1] if is_header else None
+    row.attrib.pop("spans", None)
+    later = []
+    for column, cell in cells:
+        if column >= columns[0]:
+            row.remove(cell)  # those in `columns` are empty
+        if column > columns[-1]:
+            cell.set("r", f"{get_column_letter(column)}{line}")
+            later.append(cell)
+    for column, value in zip(columns, values, strict=True):
+        if value is not None and value != "":
+            cell = etree.SubElement(row, f"{namespace}c", r=f"{get_column_letter(column)}{line}")
+            if style:
+                cell.set("s", style)
+            _fill(cell, namespace, value, line)
+    row.extend(later)
+
+
+def _fill(cell: Any, namespace: str, value: object, line: int) -> None:
+    """Text goes into a string cell, which is never a formula."""
+    if isinstance(value, bool):
+        cell.set("t", "b")
+        etree.SubElement(cell, f"{namespace}v").text = "1" if value else "0"
+    elif is_exact_number(value):
+        etree.SubElement(cell, f"{namespace}v").text = str(value)
+    else:
+        cell.set("t", "inlineStr")
+        text = etree.SubElement(etree.SubElement(cell, f"{namespace}is"), f"{namespace}t", {_XML_SPACE: "preserve"})
+        text.text = _NOT_FOR_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", cell_text(value, line))
