@@ -97,8 +97,46 @@ def test_a_stray_bracket_swallows_no_speech():
 
 
 def test_a_file_with_no_speech_is_refused(rimshot_command, tmp_path):
-    (tmp_path / "mime.txt").write_text("(Ana enters.)\n[Pause]")
-    assert "no spoken lines" in rimshot_command("predict", "mime.txt").err
+    for name, text in {"mime.txt": "(Ana enters.)\n[Pause]", "none.vtt": "WEBVTT\n"}.items():
+        (tmp_path / name).write_text(text)
+        assert f"{name} has no spoken lines" in rimshot_command("predict", name).err
+
+
+def test_a_string_is_a_script_unless_it_looks_like_a_file_s_name():
+    assert rimshot.predict_laughs("Ana: How was it?") == rimshot.predict_laughs(["Ana: How was it?"])
+    assert [line.text for line in rimshot.predict_laughs("It was fine. I left.")] == ["It was fine.", "I left."]
+    for name in ("pilot.txt", "my new pilot, draft two.fdx", "drafts/pilot", r"C:\pilot", "Act 1: Lift.docx", "a.sbv"):
+        with pytest.raises(rimshot.RimshotError, match="is not a file"):
+            rimshot.predict_laughs(name)
+
+
+def test_subtitles_in_a_string_read_as_their_file(tmp_path):
+    (tmp_path / "scene.srt").write_text(subtitles(SCENE))
+    assert rimshot.predict_laughs(subtitles(SCENE)) == rimshot.predict_laughs(tmp_path / "scene.srt")
+
+
+def test_given_lines_are_split_as_a_script_s_are():
+    found = rimshot.predict_laughs(["MRS. VAN DER BERG: Up?", "ana:♪ Down ♪", "Listen: <$5 or >$9"])
+    expected = [("MRS. VAN DER BERG", "Up?"), ("ana", "Down"), (None, "Listen: <$5 or >$9")]
+    assert [(line.speaker, line.text) for line in found] == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("a.txt", "Zoë: Olé."), ("a.srt", subtitles(["Zoë: Olé."])), ("a.csv", "speaker,text\nZoë,Olé.")],
+)
+def test_a_chosen_encoding_is_used(rimshot_command, tmp_path, name, text):
+    (tmp_path / name).write_text(text, encoding="cp850")
+    (line,) = rimshot.predict_laughs(tmp_path / name, encoding="cp850")
+    assert (line.speaker, line.text) == ("Zoë", "Olé.")
+    assert "Zoë: Olé." in rimshot_command("predict", name, "--encoding", "cp850").out
+
+
+def test_the_command_counts_what_nobody_says(rimshot_command, tmp_path):
+    (tmp_path / "film.fountain").write_text("INT. LIFT\n\nAna waits.\n\nANA\nUp?")
+    run = rimshot_command("predict", "film.fountain")
+    assert run.out.endswith("ANA: Up?\n")
+    assert run.err.endswith("left out: 2.\n")
 
 
 def test_a_table_keeps_its_columns_and_its_empty_rows(rimshot_command, tmp_path):

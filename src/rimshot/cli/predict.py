@@ -1,6 +1,7 @@
 """`rimshot predict`."""
 
 import argparse
+import sys
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,13 +17,15 @@ from rimshot.cli.options import (
 )
 from rimshot.cli.terminal import printable, styled
 from rimshot.clock import clock
-from rimshot.files.names import names_a_table
+from rimshot.errors import RimshotError
 
 if TYPE_CHECKING:
-    from rimshot.analysis.predict.predictor import LinePrediction
+    from rimshot.analysis.predict.predictor import LinePrediction, Predictor
+    from rimshot.files.formats import Format
+    from rimshot.files.source import Source
 
 _EXAMPLES = """\
-  rimshot predict pilot.txt
+  rimshot predict pilot.fdx
   rimshot predict episode.srt -o scored.csv
   rimshot predict rehearsal/turns.csv --model my-model"""
 _BAR = 10
@@ -33,7 +36,10 @@ def add_commands(commands: Commands) -> None:
         commands, "predict", "mark the lines of a script that are likely to get a laugh", _run, _EXAMPLES
     )
     parser.add_argument(
-        "input", metavar="SCRIPT", help="a script, subtitle file, talk or table of lines; - is standard input"
+        "input",
+        metavar="SCRIPT",
+        help="a script or talk (text, Final Draft, Word, PDF, RTF, HTML, Markdown), subtitles or a table of lines; "
+        "- is standard input",
     )
     parser.set_defaults(texts=[])
     add_model_option(parser)
@@ -43,27 +49,45 @@ def add_commands(commands: Commands) -> None:
 
 
 def _run(options: argparse.Namespace) -> None:
-    from rimshot.analysis.predict.predictor import LinePrediction, load_predictor, transcript_lines
-    from rimshot.cli.rows import Job, run_job, run_maker
+    from rimshot.analysis.predict.predictor import TABLE_FORMATS, load_predictor
+    from rimshot.files.formats import format_of
     from rimshot.files.source import open_source
 
     predictor = load_predictor(options.model)
-    if (
-        names_a_table(Path(options.input).name)
-        or options.format not in (None, "txt")
-        or options.text_column
-        or options.speaker_column
-    ):
-        judge = partial(predictor.predict_rows, jobs=options.jobs)
-        job = Job(predictor.columns(layout_of(options)), LinePrediction, judge, lambda _, line: [_show(line)], _outcome)
-        run_job(job, options)
+    if options.format not in (None, "txt") or options.text_column or options.speaker_column:
+        _run_table(predictor, options)
         return
+    with open_source(options.input, options.encoding) as source:
+        format = format_of(source)
+        if format not in TABLE_FORMATS:
+            _run_script(predictor, source, format, options)
+        elif options.format == "txt":
+            _run_script(predictor, source, "text", options)
+        elif options.input != "-" and Path(options.input).is_file():
+            _run_table(predictor, options)
+        else:
+            raise RimshotError(f"{source.name} is a table in a pipe. Name its format with --format.")
 
-    def predict() -> list[LinePrediction]:
-        with open_source(options.input) as source:
-            return predictor.predict(transcript_lines(source.path), options.jobs)
 
+def _run_table(predictor: "Predictor", options: argparse.Namespace) -> None:
+    from rimshot.analysis.predict.predictor import LinePrediction
+    from rimshot.cli.rows import Job, run_job
+
+    judge = partial(predictor.predict_rows, jobs=options.jobs)
+    job = Job(predictor.columns(layout_of(options)), LinePrediction, judge, lambda _, line: [_show(line)], _outcome)
+    run_job(job, options)
+
+
+def _run_script(predictor: "Predictor", source: "Source", format: "Format", options: argparse.Namespace) -> None:
+    from rimshot.analysis.predict.predictor import LinePrediction, transcript_lines
+    from rimshot.cli.rows import run_maker
+    from rimshot.dialogue.transcripts import transcript_of
+
+    transcript = transcript_of(source, format)
+    predict = partial(predictor.predict, transcript_lines(transcript), options.jobs)
     run_maker(predict, LinePrediction, _show, options, [options.input])
+    if transcript.unspoken:
+        print(f"Lines of titles, headings and action that were left out: {transcript.unspoken:,}.", file=sys.stderr)
 
 
 def _outcome(line: "LinePrediction") -> str:
@@ -74,8 +98,7 @@ def _show(line: "LinePrediction") -> str:
     said = printable(f"{line.speaker}: {line.text}" if line.speaker else line.text)
     if line.score is None:
         return f"{styled('error', 'red')}  {line.error}  {said[:40]}"
-    mark = styled(
-        f"{'laugh' * bool(line.likely):<5} {'█' * round(line.score * _BAR):<{_BAR}}",
-        "magenta" if line.likely else "dim",
-    )
-    return f"{mark} {line.score:.2f}  {'' if line.start is None else styled(clock(line.start), 'dim') + '  '}{said}"
+    bar = ("█" * round(line.score * _BAR)).ljust(_BAR)
+    mark = styled(f"laugh {bar}", "magenta") if line.likely else styled(f"      {bar}", "dim")
+    time = "" if line.start is None else styled(clock(line.start), "dim") + "  "
+    return f"{mark} {line.score:.2f}  {time}{said}"

@@ -5,6 +5,8 @@ import re
 from typing import Literal
 
 from rimshot.dialogue.events import Annotation, Span, Utterance
+from rimshot.dialogue.speakers import SOUND_WORD
+from rimshot.dialogue.speakers import speaker_and_words as speaker_and_words
 
 Kind = Literal["speech", "laughter", "applause", "sound", "silence"]
 
@@ -17,13 +19,35 @@ _BARE_LAUGH = re.compile(
 )
 _SILENCE = re.compile(r"sp|(?i:sil[be]?|silence|pau|pause|h#|<p:>|[<\[(]sil(?:ence)?[>\])]|_|#)|")
 _SOUND = re.compile(r"(?:music|noise|cough|door ?bell|phone rings?|ring(?:ing)?|non-?verbal|nonspeech)", re.IGNORECASE)
-# A note stays within its paragraph, so that a stray bracket or a smiley swallows no speech.
+
+STYLE_TAG = r"</?(?i:[biu]|em|strong|br|p|div|span|font)(?:\s+[\w-]+=[^<>\n]*)?\s*/?>"
+
+
+def _in_brackets(opening: str, closing: str) -> str:
+    """A note stays within its paragraph. A smiley neither opens nor closes one, and "1)" closes none from above."""
+    opens = rf"(?<![:;=])(?<![:;=][-'^])\{opening}"
+    closes = rf"(?<!\s[:;=])(?<![:;=][-'^])\{closing}"
+    inside = rf"[^\{opening}\{closing}\n]"
+    return rf"{opens}(?:{inside}{{0,1000}}|(?:{inside}|\n(?!\s*\n)){{0,1000}}(?<!\s[\da-z])){closes}"
+
+
 NOTE = re.compile(
-    r"\[(?:[^\[\]\n]|\n(?!\s*\n)){0,1000}\]|(?<![:;])\((?:[^()\n]|\n(?!\s*\n)){0,1000}\)|\{[^{}\n]*\}|<(?![\s\d])[^<>\n]*>"
-    rf"|\*\*(?i:{_LAUGH}|applause)\*\*|♪[^♪]{{0,200}}♪|^\s*♪.*|♪",
+    "|".join(
+        [
+            r"\[\[[^\[\]]{0,1000}\]\]",  # Fountain's
+            _in_brackets("[", "]"),
+            _in_brackets("(", ")"),
+            r"\{[^{}\n]*\}",
+            # Other angle brackets are speech: "costs <$5 or >$9", "press <Enter>".
+            STYLE_TAG,
+            rf"</?(?:[^\W\d]+[ _-]){{0,2}}(?i:{SOUND_WORD})(?:[ _-][^\W\d]+){{0,2}}/?>",
+            r"^[ \t]*<[^\W\d][\w :-]{0,60}>[ \t]*$",
+            rf"\*\*(?i:{_LAUGH}|applause)\*\*",
+            r"\A\s*[♪♫][^♪♫\n]*\n[^♪♫\n]*[♪♫]\s*\Z|[♪♫][^♪♫\n]{0,200}[♪♫]|^[ \t]*[♪♫].*|[♪♫]",
+        ]
+    ),
     re.MULTILINE,
 )
-_SPEAKER = re.compile(r"\s*(?:>>\s*)?([^\W\d_][\w.'’-]*(?: [\w.'’#&-]+){0,2}):\s+(?=\S)")
 
 
 def kind_of(label: str) -> Kind:
@@ -43,16 +67,13 @@ def kind_of(label: str) -> Kind:
     return "sound" if _SOUND.fullmatch(label) or (is_note and NOTE.search(label)) else "speech"
 
 
-def speaker_and_words(line: str) -> tuple[str | None, str]:
-    """Split "Rachel: Guess what?". Words such as "Here's the thing:" are no name, since a name has capitals."""
-    found = _SPEAKER.match(line)
-    if found and all(not part[0].islower() for part in found[1].replace(" and ", " ").split()):
-        return found[1], line[found.end() :]
-    return None, line
-
-
 def without_notes(text: str) -> str:
     return " ".join(NOTE.sub(" ", text).split())
+
+
+def as_spoken(words: str) -> str:
+    """Return a named speaker's words with what they sing as speech. Lyrics under no name are background music."""
+    return re.sub("[♪♫]", " ", words)
 
 
 def add_label(
@@ -62,23 +83,34 @@ def add_label(
     label = html.unescape(label)
     match kind or kind_of(label):
         case "laughter":
-            annotation.laughs = annotation.laughs or []
-            annotation.laughs.append(span)
+            _add_laugh(annotation, span)
         case "applause":
             annotation.applause = annotation.applause or []
             annotation.applause.append(span)
         case "sound":
             annotation.sounds.append(span)
         case "speech":
-            named, text = (speaker, label) if speaker else speaker_and_words(label)
-            marks = [note for note in NOTE.finditer(text) if kind_of(note[0]) == "laughter"]
-            edges = zip([0, *(mark.end() for mark in marks)], [*(mark.start() for mark in marks), None], strict=True)
-            parts = [without_notes(text[first:stop]) for first, stop in edges]
-            start, letters = span.start, sum(map(len, parts))
-            for number, part in enumerate(parts):
-                end = start + span.length * len(part) / letters if letters else span.end
-                if part or not marks:
-                    annotation.utterances.append(Utterance(start, end, named, part or None))
-                if number < len(marks):
-                    add_label(annotation, Span(end, end), "", kind="laughter")
-                start = end
+            if not speaker:
+                speaker, label = speaker_and_words(label)
+            _add_speech(annotation, span, as_spoken(label) if speaker else label, speaker)
+
+
+def _add_laugh(annotation: Annotation, span: Span) -> None:
+    annotation.laughs = annotation.laughs or []
+    annotation.laughs.append(span)
+
+
+def _add_speech(annotation: Annotation, span: Span, text: str, speaker: str | None) -> None:
+    marks = [note for note in NOTE.finditer(text) if kind_of(note[0]) == "laughter"]
+    firsts = [0, *(mark.end() for mark in marks)]
+    stops = [*(mark.start() for mark in marks), len(text)]
+    parts = [without_notes(text[first:stop]) for first, stop in zip(firsts, stops, strict=True)]
+    letters = sum(map(len, parts))
+    start = span.start
+    for number, part in enumerate(parts):
+        end = start + span.length * len(part) / letters if letters else span.end
+        if part or not marks:
+            annotation.utterances.append(Utterance(start, end, speaker, part or None))
+        if number < len(marks):
+            _add_laugh(annotation, Span(end, end))
+        start = end

@@ -1,40 +1,126 @@
-"""Reading SRT and WebVTT."""
+"""Reading SRT, WebVTT and YouTube's SBV."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
 
 from rimshot.clock import seconds_of
 from rimshot.dialogue.events import Annotation, Span
-from rimshot.dialogue.labels import add_label
+from rimshot.dialogue.labels import STYLE_TAG, add_label, as_spoken, kind_of
+from rimshot.dialogue.speakers import speakers_and_words
+from rimshot.errors import RimshotError
 
 _TIME = r"(?:\d+:)?\d+:\d+(?:[.,]\d+)?"
-CUE = re.compile(rf"^[ \t]*({_TIME})[ \t]*-->[ \t]*({_TIME}).*$", re.MULTILINE)
+_TIMING = re.compile(rf"[ \t]*({_TIME})(?:[ \t]*--?>[ \t]*|,(?=\d+:\d\d:\d\d\.\d+$))({_TIME})(?:\s.*)?")
+_DAMAGED_TIMING = re.compile(r"\s*[\d.,-]{0,4}\d:\d[\d:., ]{0,20}--?>")
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]*)>")
-_MARKUP = re.compile(r"</?(?:[biuvc]|font|ruby|rt|lang)(?:[\s.][^>]*)?>|<[\d:.]+>|\{\\[^}]*\}", re.IGNORECASE)
-_NEW_SPEAKER = re.compile(r"^\s*(?:[-–—](?![-\d])|>>|&gt;&gt;)|(?=<v[\s.])|^(?=[A-Z][A-Z. ]{1,20}: )", re.MULTILINE)
+_MARKUP = re.compile(
+    rf"{STYLE_TAG}|{_VOICE.pattern}|</?(?:[biuvc]|ruby|rt|lang)(?:\.[^\s>]*)?>"
+    r"|<lang [\w-]+>|<\d+:[\d:.]+>|\{\\[^}]*\}"
+)
+_CHANGE_OF_SPEAKER = re.compile(r"\s*(?:[-–—](?![-\d])|>>|&gt;&gt;)")
+# A voice, a diariser's label or a dash after a full stop may change the speaker within a line.
+_CHANGE_WITHIN_LINE = re.compile(r"(?=<v[\s.])|(?=\[SPEAKER_\d+\])|(?<=[.?!] )(?=>>|&gt;&gt;|- ?[A-Z])")
 _ROLLING = re.compile(r"<[\d:.]+><c>")
+_NO_CUE = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
 
 
-def read_subtitles(text: str) -> Annotation:
-    """Two speakers in one cue share its time in proportion to their letters."""
-    annotation, cues = Annotation(), list(CUE.finditer(text))
-    # Automatic captions roll: each cue shows the line before it again.
-    is_rolling, last_line = bool(_ROLLING.search(text)), ""
-    for cue, stop in zip(cues, [*(later.start() for later in cues[1:]), len(text)], strict=True):
-        body = text[cue.end() : stop].split("\n\n")[0]
-        lines = [line for line in re.sub(r"\n\d+\n$", "", body).splitlines() if _MARKUP.sub("", line).strip()]
-        plain = [" ".join(_MARKUP.sub("", line).split()) for line in lines]
-        if is_rolling and lines:
-            lines, last_line = lines[plain[0] == last_line :], plain[-1]
-        parts = [(_VOICE.search(part), _MARKUP.sub("", part).strip()) for part in _NEW_SPEAKER.split(_unstyled(lines))]
-        start, end = seconds_of(cue[1]), seconds_of(cue[2])
-        pace = (end - start) / max(sum(len(words) for _, words in parts), 1)
-        for voice, words in parts:
-            if words:
-                add_label(
-                    annotation, Span(start, start := start + pace * len(words)), words, voice and voice[1].strip()
-                )
+@dataclass(frozen=True, slots=True)
+class _Subtitle:
+    span: Span
+    lines: list[str]
+
+
+@dataclass(slots=True)
+class _Part:
+    """What one speaker says in a subtitle."""
+
+    speaker: str | None
+    words: str
+
+
+def read_subtitles(text: str, name: str = "The subtitle file") -> Annotation:
+    """Two speakers in one subtitle share its time in proportion to their letters."""
+    subtitles = list(_subtitles(text, name))
+    if _ROLLING.search(text):
+        subtitles = list(_unrolled(subtitles))
+    labels = iter(speakers_and_words([_plain(line) for subtitle in subtitles for line in subtitle.lines]))
+    annotation = Annotation()
+    for subtitle in subtitles:
+        parts = _parts(subtitle.lines, list(islice(labels, len(subtitle.lines))))
+        pace = subtitle.span.length / max(sum(len(part.words) for part in parts), 1)
+        start = subtitle.span.start
+        for part in parts:
+            end = start + pace * len(part.words)
+            # Said by someone, "Music" and "Pause" are words.
+            is_word = part.speaker is not None and part.words[0].isalnum() and kind_of(part.words) != "laughter"
+            add_label(annotation, Span(start, end), part.words, part.speaker, "speech" if is_word else None)
+            start = end
     return annotation
 
 
-def _unstyled(lines: list[str]) -> str:
-    return re.sub(r"</?[ib]>", "", "\n".join(lines))
+def _subtitles(text: str, name: str) -> Iterator[_Subtitle]:
+    lines = text.splitlines()
+    timings = {}
+    for at, line in enumerate(lines):
+        if timing := _TIMING.fullmatch(line):
+            timings[at] = Span(seconds_of(timing[1]), seconds_of(timing[2]))
+        elif _DAMAGED_TIMING.match(line):
+            raise RimshotError(f"{name}, line {at + 1}, should be like 00:00:01,000 --> 00:00:02,500. Mend that line.")
+    is_webvtt = text.lstrip("\ufeff \n").startswith("WEBVTT")
+    stops = [*timings, len(lines)][1:]
+    for (at, span), stop in zip(timings.items(), stops, strict=True):
+        body = lines[at + 1 : stop]
+        if stop < len(lines):
+            body = _without_identifier(body, is_webvtt)
+        blocks = re.split(r"\n\s*\n", "\n".join(body))
+        kept = [blocks[0], *(block for block in blocks[1:] if not (is_webvtt and _NO_CUE.match(block)))]
+        pieces = (piece for line in "\n".join(kept).splitlines() for piece in _CHANGE_WITHIN_LINE.split(line))
+        yield _Subtitle(span, [piece for piece in pieces if _plain(piece) or _VOICE.search(piece)])
+
+
+def _without_identifier(body: list[str], is_webvtt: bool) -> list[str]:
+    """Drop the number or name of the next subtitle."""
+    filled = [at for at, line in enumerate(body) if line.strip()]
+    if not filled:
+        return body
+    last = filled[-1]
+    follows_blank = last > 0 and not body[last - 1].strip()
+    touches_next = last == len(body) - 1
+    is_number = body[last].strip("\ufeff \t").isdigit()
+    is_name = is_webvtt and follows_blank and touches_next
+    return body[:last] if is_name or (is_number and last > 0 and (follows_blank or touches_next)) else body
+
+
+def _unrolled(subtitles: list[_Subtitle]) -> Iterator[_Subtitle]:
+    """Automatic captions roll: each subtitle shows the line before it again."""
+    last_line = ""
+    for subtitle in subtitles:
+        if subtitle.lines:
+            is_repeat = _plain(subtitle.lines[0]) == last_line
+            yield _Subtitle(subtitle.span, subtitle.lines[1:] if is_repeat else subtitle.lines)
+            last_line = _plain(subtitle.lines[-1])
+
+
+def _plain(line: str) -> str:
+    return " ".join(_MARKUP.sub("", line).split())
+
+
+def _parts(lines: list[str], labels: list[tuple[str | None, str]]) -> list[_Part]:
+    parts: list[_Part] = []
+    for line, (speaker, words) in zip(lines, labels, strict=True):
+        voice = _VOICE.search(line)
+        change = _CHANGE_OF_SPEAKER.match(_plain(line))
+        if voice:
+            speaker = voice[1].strip()
+            words = _plain(line)
+        if change and (voice or not speaker):
+            words = words[change.end() :]
+        if speaker or change or not parts:
+            parts.append(_Part(speaker, words))
+        else:
+            parts[-1].words += f"\n{words}"
+    for part in parts:
+        part.words = (as_spoken(part.words) if part.speaker else part.words).strip()
+    return [part for part in parts if part.words]

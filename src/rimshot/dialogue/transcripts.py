@@ -1,6 +1,5 @@
 """Transcripts as cues, each with whether it got a laugh. Where a cue ends never depends on the laughs."""
 
-import html
 import math
 import re
 from bisect import bisect_left
@@ -11,31 +10,25 @@ from pathlib import Path
 from rimshot.dialogue.annotations import read_annotation
 from rimshot.dialogue.events import Annotation, Utterance
 from rimshot.dialogue.labelling import LONGEST_PAUSE
-from rimshot.dialogue.labels import NOTE, UNTRANSCRIBED, kind_of, speaker_and_words, without_notes
-from rimshot.dialogue.script import out_of_screenplay, read_script
-from rimshot.dialogue.subtitles import CUE, read_subtitles
+from rimshot.dialogue.labels import UNTRANSCRIBED, kind_of, speaker_and_words, without_notes
+from rimshot.dialogue.layout import is_laugh_line
+from rimshot.dialogue.screenplay import Speech
+from rimshot.dialogue.speeches import SECTION_BREAK, lines_of, running_text, script_in
+from rimshot.dialogue.subtitles import read_subtitles
 from rimshot.errors import RimshotError
-from rimshot.files.names import names_a_table
-from rimshot.files.source import read_text
+from rimshot.files.documents import Paragraph, paragraphs_in, paragraphs_of
+from rimshot.files.formats import DOCUMENTS, Format, format_of, format_of_text
+from rimshot.files.source import Source, open_source
 
 LONGEST_SENTENCE = 80
 
 # Stands for a laugh mark while a text goes through readers that would cut it there or drop the mark.
 _LAUGH = "\ue000"
-_PARAGRAPH = "\ue001"
-_NOTE = re.compile(r"[\[({<][^\[\](){}<>]{1,60}[\])}>]|\*\*[^*\n]{1,20}\*\*")
+_MARK = re.compile(r"[\[({<][^\[\](){}<>\n]{1,60}[\])}>]|\*\*[^*\n]{1,20}\*\*")
 _OF_THE_AUDIENCE = re.compile(r"laughter|audience|crowd|canned|track|^\W*(?:lol|laugh)\W*$", re.IGNORECASE)
 _SECONDS = re.compile(r"-?\d+\.\d+")
-_SITCOM = re.compile(r"^#[^\n]*\n+-?\d+\.\d+ *\n|^\d+\.\d+ *\n\*\*LOL\*\*", re.MULTILINE)
-_ANNOTATION = re.compile(
-    r"ooTextFile|<ANNOTATION_DOCUMENT|^SPEAKER\s+\S+\s+\d|^#\s*\n\s*[\d.]+\s+-?\d+\s"
-    r"|\A\s*[\d.,]+\s+[\d.,]+\s.*\n\s*(?:[\d.,]+\s+[\d.,]+\s|\\)"
-    r"|\A[^\n]*\t[\d:.,]+\t[\d:.,]+\t|\A\W*start\W+end\b|\A\s*\{\s*\"",
-    re.MULTILINE,
-)
 _SENTENCE_END = re.compile(r"(?:[?!]|(?<!\.)\.)[\"'”’]*$")
 _ABBREVIATION = re.compile(r"\W*(?:Mrs?|Ms|Dr|Prof|St|Jr|Sr|vs|[A-HJ-Z]|(?:\w\.)+\w)\.")
-_NAMED_SHARE_OF_A_SCRIPT = 0.25
 # A `.merged` file times a laugh by its loudest moment within three seconds, not by its start.
 _RISE_OF_A_LAUGH = 3.0
 
@@ -54,28 +47,46 @@ class Cue:
     end: float | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    """`unspoken` counts the lines of titles, headings and action, which have no cue."""
+
+    cues: list[Cue]
+    unspoken: int = 0
+
+
 def read_transcript(path: Path, encoding: str | None = None) -> list[Cue]:
     """Read subtitles, an annotation, a sitcom's `.merged` file, a script or running text, by what the file holds."""
-    if not (cues := _cues_in(path, encoding)):
-        raise RimshotError(f"{path} has no spoken lines. Check that it is the right file.")
-    return cues
+    with open_source(path, encoding) as source:
+        return transcript_of(source, format_of(source)).cues
 
 
-def _cues_in(path: Path, encoding: str | None) -> list[Cue]:
-    if not path.is_file():
-        raise RimshotError(f"{path} {'is a folder' if path.is_dir() else 'does not exist'}. Name a transcript.")
-    if names_a_table(path.name):
-        return _timed_cues(_rejoined(read_annotation(path, encoding=encoding)))
-    text = read_text(path, encoding).replace(_LAUGH, " ")
-    if not text.strip():
-        raise RimshotError(f"{path} is empty. Check the step that made it.")
-    if CUE.search(text) or text.startswith("WEBVTT"):
-        return _timed_cues(read_subtitles(_NOTE.sub(lambda note: _LAUGH if _is_laugh(note[0]) else note[0], text)))
-    if _SITCOM.search(text):
-        return _timed_cues(_read_sitcom(text, path))
-    if _ANNOTATION.search(text[:2000]):
-        return _timed_cues(_rejoined(read_annotation(path, encoding=encoding)))
-    return plain_cues(text)
+def transcript_of(source: Source, format: Format) -> Transcript:
+    """Read a file that is open. `format` is what `format_of` gave."""
+    if format in ("docx", "pdf"):
+        transcript = _written(paragraphs_of(source, format), format)
+    elif format in DOCUMENTS or format in ("subtitles", "sitcom", "text"):
+        text = source.read_text()
+        if not text.strip():
+            raise RimshotError(f"{source.name} is empty. Check the step that made it.")
+        transcript = _from_text(text, format, source.name)
+    else:
+        transcript = Transcript(_timed_cues(_rejoined(read_annotation(source.path, encoding=source.chosen_encoding))))
+    if not transcript.cues:
+        raise RimshotError(f"{source.name} has no spoken lines. Check that it is the right file.")
+    return transcript
+
+
+def transcript_in(text: str) -> Transcript:
+    """Read a text that has no file, such as one that was pasted."""
+    text = text.removeprefix("\ufeff")
+    format = format_of_text(text)
+    if format in ("textgrid", "elan"):
+        raise RimshotError("The script is a Praat or ELAN annotation. Give it to the command or to Python as a file.")
+    transcript = _from_text(text, format, "The script")
+    if format != "text" and not transcript.cues:
+        raise RimshotError("The script has no spoken lines. Check that it is the right text.")
+    return transcript
 
 
 def ends_sentence(text: str) -> bool:
@@ -87,24 +98,38 @@ def ends_sentence(text: str) -> bool:
     return bool(_SENTENCE_END.search(last)) and not _ABBREVIATION.fullmatch(last)
 
 
+def _from_text(text: str, format: Format, name: str) -> Transcript:
+    text = text.replace(_LAUGH, " ").replace(SECTION_BREAK, " ")
+    if format == "subtitles":
+        marked = _MARK.sub(lambda note: _LAUGH if _is_laugh(note[0]) else note[0], text)
+        return Transcript(_timed_cues(read_subtitles(marked, name)))
+    if format == "sitcom":
+        return Transcript(_timed_cues(_read_sitcom(text, name)))
+    return _written(paragraphs_in(text, format, name), format)
+
+
 def _is_laugh(label: str) -> bool:
     return kind_of(label) == "laughter"
 
 
-def _read_sitcom(text: str, path: Path) -> Annotation:
+def _read_sitcom(text: str, name: str) -> Annotation:
     """Read `# SPEAKER`, then a start, lines of text and an end for each subtitle. A laugh is a time and `**LOL**`."""
-    utterances, speaker, start, lines = list[Utterance](), None, None, list[str]()
+    utterances: list[Utterance] = []
+    lines: list[str] = []
+    speaker = None
+    start = None
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):
         if start is None:
             if line.startswith("#"):
                 speaker = line[1:].strip() or None
             elif _SECONDS.fullmatch(line):
-                start, lines = float(line), []
+                start = float(line)
+                lines = []
             elif line:
-                raise RimshotError(f"{path}, line {number}, should be a time in seconds or # SPEAKER. Mend that line.")
+                raise RimshotError(f"{name}, line {number}, should be a time in seconds or # SPEAKER. Mend that line.")
         elif line == "**LOL**":
-            if utterances and start - (last := utterances[-1]).end <= LONGEST_PAUSE + _RISE_OF_A_LAUGH:
-                utterances[-1] = replace(last, text=f"{last.text}{_LAUGH}")
+            if utterances and start - utterances[-1].end <= LONGEST_PAUSE + _RISE_OF_A_LAUGH:
+                utterances[-1] = replace(utterances[-1], text=f"{utterances[-1].text}{_LAUGH}")
             start = None
         elif lines and _SECONDS.fullmatch(line):
             # A caption names whoever is off screen.
@@ -114,20 +139,24 @@ def _read_sitcom(text: str, path: Path) -> Annotation:
         else:
             lines.append(line)
     if start is not None:
-        raise RimshotError(f"{path} ends in the middle of a subtitle. Fetch it again.")
+        raise RimshotError(f"{name} ends in the middle of a subtitle. Fetch it again.")
     return Annotation(utterances)
 
 
 def _rejoined(annotation: Annotation) -> Annotation:
     """Undo the cuts at marks inside a label. The pieces of one label meet at a mark and share a pace."""
-    marks, whole = {laugh.start for laugh in annotation.laughs or () if not laugh.length}, list[Utterance]()
+    marks = {laugh.start for laugh in annotation.laughs or () if not laugh.length}
 
     def pace(piece: Utterance) -> float:
         return (piece.end - piece.start) / len(piece.text or " ")
 
-    for before, piece in zip([None, *annotation.utterances], annotation.utterances, strict=False):
-        meets = before and before.end == piece.start and piece.start in marks and before.speaker == piece.speaker
-        if before and meets and math.isclose(pace(before), pace(piece)):
+    def were_one(before: Utterance, piece: Utterance) -> bool:
+        meets = before.end == piece.start and piece.start in marks
+        return meets and before.speaker == piece.speaker and math.isclose(pace(before), pace(piece))
+
+    whole: list[Utterance] = []
+    for at, piece in enumerate(annotation.utterances):
+        if at and were_one(annotation.utterances[at - 1], piece):
             whole[-1] = replace(whole[-1], end=piece.end, text=f"{whole[-1].text} {piece.text}")
         else:
             whole.append(piece)
@@ -136,67 +165,81 @@ def _rejoined(annotation: Annotation) -> Annotation:
 
 def _timed_cues(annotation: Annotation) -> list[Cue]:
     """Give each laugh to the last cue that began before it, unless over a second of silence came between."""
-    cues, laughs = [], [laugh.start for laugh in annotation.laughs or ()]
+    cues = []
+    laughs = [laugh.start for laugh in annotation.laughs or ()]
     for utterance in sorted(annotation.utterances, key=lambda utterance: utterance.start):
         marked = (utterance.text or "").replace(UNTRANSCRIBED, "")
-        speaker, text = utterance.speaker, _unmarked(marked)
-        if re.match(rf"\W*{_LAUGH}", marked):  # it answers the line before
+        speaker = utterance.speaker
+        text = _unmarked(marked)
+        if _opens_with_laugh(marked):  # it answers the line before
             laughs.append(utterance.start)
-            speaker, text = (speaker, text) if speaker else speaker_and_words(text)
-        if re.search(r"\w", text) or not marked:
-            is_marked = bool(re.search(r"\w", marked.rpartition(_LAUGH)[0]))
+            if not speaker:
+                speaker, text = speaker_and_words(text)
+        if _has_words(text) or not marked:
+            is_marked = _has_words(marked.rpartition(_LAUGH)[0])
             cues.append(Cue(speaker, text, is_marked, utterance.start, utterance.end))
     starts = [cue.start or 0.0 for cue in cues]
     for laugh in laughs:
-        if (at := bisect_left(starts, laugh) - 1) >= 0 and laugh - (cues[at].end or 0.0) <= LONGEST_PAUSE:
+        at = bisect_left(starts, laugh) - 1
+        if at >= 0 and laugh - (cues[at].end or 0.0) <= LONGEST_PAUSE:
             cues[at] = replace(cues[at], laughed=True)
     return cues
+
+
+def _has_words(text: str) -> bool:
+    return re.search(r"\w", text) is not None
+
+
+def _opens_with_laugh(text: str) -> bool:
+    return re.match(rf"\W*{_LAUGH}", text) is not None
 
 
 def _unmarked(text: str) -> str:
     return re.sub(r" (?=[,.?!](?: |$))", "", " ".join(text.replace(_LAUGH, " ").split()))
 
 
-def plain_cues(text: str) -> list[Cue]:
+def _marked(text: str) -> str:
+    """Within a line, "(laughs)" is a stage direction for the speaker."""
+    return _MARK.sub(lambda note: _LAUGH if _is_laugh(note[0]) and _OF_THE_AUDIENCE.search(note[0]) else note[0], text)
+
+
+def _written(paragraphs: Sequence[Paragraph], format: Format) -> Transcript:
     """Read a script's lines, or else the sentences of running text."""
-    text = html.unescape(text)
-    # Within a line, "(laughs)" is a stage direction for the speaker.
-    text = "\n".join(_LAUGH if _is_own_line_of_laughter(line) else line for line in text.splitlines())
-    text = _NOTE.sub(lambda note: _LAUGH if _is_laugh(note[0]) and _OF_THE_AUDIENCE.search(note[0]) else note[0], text)
-    text = out_of_screenplay(text.replace("**", ""))
-    lines = [without_notes(line) for line in NOTE.sub(" ", text).splitlines()]
-    spoken = [words for line in lines if re.search(r"\w", words := _unmarked(line))]
-    named = sum(speaker_and_words(line.replace(" :", ":") + " .")[0] is not None for line in spoken)
-    if named >= _NAMED_SHARE_OF_A_SCRIPT * len(spoken):
-        return list(_script_cues(lines))
-    return list(_sentences(without_notes(re.sub(r"(?<=[\w.?!])[ \t]*\n\s*\n(?=[ \t]*\w)", f" {_PARAGRAPH} ", text))))
+    script = script_in(paragraphs)
+    if not script.is_running_text:
+        return Transcript(_script_cues(script.speeches), script.unspoken)
+    text, unspoken = running_text(paragraphs, is_wrapped=format not in DOCUMENTS or format == "pdf")
+    text = _marked("\n".join(_LAUGH if is_laugh_line(line) else line for line in text.splitlines()))
+    text = re.sub(r"(?<=[\w.?!])\n\n+(?=\w)", f"\n\n{SECTION_BREAK}\n\n", text)
+    return Transcript(list(_sentences(without_notes(text))), unspoken)
 
 
-def _is_own_line_of_laughter(line: str) -> bool:
-    """A bare "laughter" may be the end of a wrapped sentence, so it needs brackets or capitals."""
-    return (_is_laugh(line) and not re.match(r"\s*\w", line)) or line.strip() in ("LAUGHTER", "Laughter")
-
-
-def _script_cues(lines: Sequence[str]) -> Iterator[Cue]:
-    marked: list[str] = []
-    for line in lines:
-        if marked and re.match(rf"\W*{_LAUGH}", line):
-            marked[-1] += _LAUGH
-        if re.search(r"\w", line):
-            marked.append(line.lstrip(f"{_LAUGH} "))
-    for said in read_script("\n".join(marked)):
-        yield Cue(said.speaker, _unmarked(said.text), _LAUGH in said.text)
+def _script_cues(speeches: Sequence[Speech]) -> list[Cue]:
+    cues: list[Cue] = []
+    for speech in speeches:
+        for number, line in enumerate(lines_of(Speech(speech.speaker, [_marked(speech.text)]))):
+            text = _unmarked(line)
+            # "Ben: ..." is a line too.
+            is_line = _has_words(text) or (bool(text) and speech.speaker is not None and number == 0)
+            if cues and _opens_with_laugh(line) and (number > 0 or not is_line or speech.speaker is None):
+                cues[-1] = replace(cues[-1], laughed=True)
+                line = line.lstrip(f"{_LAUGH} ")
+            if is_line:
+                cues.append(Cue(speech.speaker, text, _LAUGH in line))
+    return cues
 
 
 def _sentences(text: str) -> Iterator[Cue]:
     """Dashes are dropped, since transcribers set them around a laugh that interrupts."""
-    words, laughed_after, paragraph_ends = list[str](), set(), set()
+    words: list[str] = []
+    laughed_after = set()
+    paragraph_ends = set()
     for token in re.findall(rf"{_LAUGH}|[^\s{_LAUGH}]+", text):
         if token == _LAUGH:
             laughed_after.add(len(words) - 1)
-        elif token == _PARAGRAPH:
+        elif token == SECTION_BREAK:
             paragraph_ends.add(len(words))
-        elif re.search(r"\w", token):
+        elif _has_words(token):
             words.append(token)
         elif words:
             words[-1] += token.strip("-–—")

@@ -1,20 +1,22 @@
 """`predict_laughs`: the chance that each line of a script gets a laugh."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rimshot.analysis.predict.segments import KEPT_TOKENS, Spoken, segments_of
 from rimshot.analysis.turns import COLUMN_NAMES, PAPER_NAMES, cue_runs, measures_in
-from rimshot.dialogue.labels import speaker_and_words, without_notes
-from rimshot.dialogue.transcripts import plain_cues, read_transcript
+from rimshot.dialogue.labels import as_spoken, without_notes
+from rimshot.dialogue.speakers import speakers_and_words
+from rimshot.dialogue.transcripts import Transcript, transcript_in, transcript_of
 from rimshot.errors import RimshotError
-from rimshot.files.names import names_a_table
+from rimshot.files.formats import format_of
+from rimshot.files.source import open_source
 from rimshot.inputs import column_of, fault_in
 from rimshot.models.folder import Model, load_model
 from rimshot.models.linear import logit_of, sigmoid
@@ -23,8 +25,13 @@ from rimshot.tables.read import Layout, read_cells
 from rimshot.tables.table import Column, Row, text_of
 
 DELIVERY = (*PAPER_NAMES, "f0_range_semitones", "pause_before_last_phrase")
+TABLE_FORMATS = ("delimited", "json", "parquet", "xlsx")
 
 _DIGITS = 4
+_SCRIPT_ENDING = re.compile(r"\w\.(?:txt|srt|vtt|fdx|fountain|docx?|pdf|rtf|md|html?|[ct]sv|xlsx)$", re.IGNORECASE)
+_ANY_ENDING = re.compile(r"\w\.[A-Za-z]\w{0,8}$")
+_FOLDER = re.compile(r"(?:[A-Za-z]:|~|\.{0,2}|[\w.-]+(?=[\\/][\w.-]+[\\/]))[\\/]\S")
+_MOST_WORDS_IN_A_NAME = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,25 +83,26 @@ class Predictor(EncoderOnDemand):
 
     def predict(self, lines: Sequence[ScriptLine], jobs: int | None = None) -> list[LinePrediction]:
         faults = [None if self.hears_delivery and line.prosody else fault_in(line.text) for line in lines]
-        logits = iter(
-            self.logits([line for line, fault in zip(lines, faults, strict=True) if not fault], jobs).tolist()
-        )
-        scores = (
-            None if fault else self.score(next(logits), line.prosody) for line, fault in zip(lines, faults, strict=True)
-        )
-        return [
-            LinePrediction(line.speaker, line.text, score, None if score is None else score > 0.5, line.start, fault)
-            for line, score, fault in zip(lines, scores, faults, strict=True)
-        ]
+        sound_lines = [line for line, fault in zip(lines, faults, strict=True) if not fault]
+        logits = iter(self.logits(sound_lines, jobs).tolist())
+        predictions = []
+        for line, fault in zip(lines, faults, strict=True):
+            score = None if fault else self.score(next(logits), line.prosody)
+            likely = None if score is None else score > 0.5
+            predictions.append(LinePrediction(line.speaker, line.text, score, likely, line.start, fault))
+        return predictions
 
     def columns(self, layout: Layout) -> list[Column]:
         chosen = {"text": layout.text_column, "speaker": layout.speaker_column}
-        roles = ("text", "speaker", "recording", *DELIVERY * self.hears_delivery)
+        roles = ["text", "speaker", "recording"]
+        if self.hears_delivery:
+            roles += DELIVERY
         return [Column(role, COLUMN_NAMES[role], chosen.get(role), role == "text", preferred=True) for role in roles]
 
     def predict_rows(self, rows: Iterable[Row], jobs: int | None = None) -> Iterator[LinePrediction]:
         """Judge the cells of `columns`. Each recording is a script of its own."""
-        for _, script in groupby(([text_of(cell).strip() for cell in row] for row in rows), key=lambda cells: cells[2]):
+        texts = ([text_of(cell).strip() for cell in row] for row in rows)
+        for _, script in groupby(texts, key=lambda cells: cells[2]):
             yield from self.predict([_table_line(*cells) for cells in script], jobs)
 
 
@@ -104,13 +112,14 @@ def delivery_of(prosody: Mapping[str, float], usual: Sequence[float]) -> list[fl
 
 def _table_line(text: str, speaker: str, recording: str, *measures: str) -> ScriptLine:
     prosody = measures_in(dict(zip(DELIVERY, measures, strict=False)), "The table")
-    return ScriptLine(speaker or None, without_notes(text), prosody=dict(prosody))
+    return ScriptLine(speaker or None, without_notes(as_spoken(text) if speaker else text), prosody=dict(prosody))
 
 
-def transcript_lines(path: Path) -> list[ScriptLine]:
+def transcript_lines(transcript: Transcript) -> list[ScriptLine]:
     """Return a script's own lines or a talk's sentences. Subtitles are joined into turns, or sentences."""
-    cues = read_transcript(path)
-    runs = cue_runs(cues, cut_at_laughs=False) if cues[0].start is not None else ([cue] for cue in cues)
+    cues = transcript.cues
+    is_timed = any(cue.start is not None for cue in cues)
+    runs = cue_runs(cues, cut_at_laughs=False) if is_timed else ([cue] for cue in cues)
     return [ScriptLine(run[0].speaker, " ".join(cue.text for cue in run).strip(), run[0].start) for run in runs]
 
 
@@ -123,23 +132,52 @@ def predict_laughs(
     *,
     model: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
+    encoding: str | None = None,
 ) -> list[LinePrediction]:
     """Score each line from its words, its speaker and the lines before it.
 
-    `script` is the path of a script, subtitle file, talk or table, or else the lines themselves.
+    `script` is the path of a script, document, subtitle file, talk or table; or the text of a script, subtitles or a
+    talk; or a column of lines, each of which gets one result. A string with a line break is never a path.
+    `model` is the folder of a model of your own, `jobs` is the most cores to use, and `encoding` is a text file's,
+    where it cannot be told from the file.
 
     >>> setup, punchline = predict_laughs(["Ana: How was the date?", "Ben: She brought her mother. And her lawyer."])
     >>> punchline.speaker, punchline.score > setup.score
     ('Ben', True)
     """
     predictor = load_predictor(model)
-    if isinstance(script, str) and "\n" in script:
-        return predictor.predict([ScriptLine(cue.speaker, cue.text) for cue in plain_cues(script)], jobs)
     if not isinstance(script, str | os.PathLike):
-        said = (speaker_and_words(without_notes(text_of(cell))) for cell in column_of(script, "script"))
-        return predictor.predict([ScriptLine(speaker, text) for speaker, text in said], jobs)
-    if not os.path.isfile(script):  # noqa: PTH113 (Path raises on a line of dialogue too long to be a name)
+        return predictor.predict(_given_lines([text_of(cell) for cell in column_of(script, "script")]), jobs)
+    if isinstance(script, str) and not _is_path(script):
+        return predictor.predict(transcript_lines(transcript_in(script)), jobs)
+    if not os.path.isfile(script):  # noqa: PTH113 (Path raises on a name that is too long)
         raise RimshotError(f"{str(script)[:80]} is not a file. Name a script, or give its lines as a list.")
-    if names_a_table(Path(script).name):
-        return list(predictor.predict_rows(read_cells(script, predictor.columns(Layout()), Layout()), jobs))
-    return predictor.predict(transcript_lines(Path(script)), jobs)
+    with open_source(script, encoding) as source:
+        format = format_of(source)
+        if format not in TABLE_FORMATS:
+            return predictor.predict(transcript_lines(transcript_of(source, format)), jobs)
+    layout = Layout(encoding=encoding)
+    return list(predictor.predict_rows(read_cells(script, predictor.columns(layout), layout), jobs))
+
+
+def _given_lines(texts: Sequence[str]) -> list[ScriptLine]:
+    return [
+        ScriptLine(speaker, without_notes(as_spoken(words) if speaker else words))
+        for speaker, words in speakers_and_words(texts, may_wrap=False)
+    ]
+
+
+def _is_path(text: str) -> bool:
+    r"""Tell a file's name, even a mistyped one, from a script.
+
+    >>> [_is_path(text) for text in ("pilot.txt", r"C:\drafts\pilot", "my pilot", "Ana: See ana.com", "How was it?")]
+    [True, True, True, False, False]
+    """
+    if "\n" in text or "\r" in text:
+        return False
+    if os.path.exists(text) or _SCRIPT_ENDING.search(text) or _FOLDER.match(text):  # noqa: PTH110
+        return True
+    if speakers_and_words([text])[0][0]:
+        return False
+    is_sentence = len(text.split()) > _MOST_WORDS_IN_A_NAME or text.rstrip().endswith((".", "?", "!", '"', "…"))
+    return bool(_ANY_ENDING.search(text)) or not is_sentence

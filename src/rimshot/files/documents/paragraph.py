@@ -54,4 +54,6 @@ def without_empty(paragraphs: Iterable[Paragraph]) -> list[Paragraph]:
 
 
 def plain_paragraphs(text: str) -> list[Paragraph]:
+    if "\n\n" in text:
+        text = text.replace("\n  \n", "\n")  # Fountain's empty line within a speech
     return without_empty(Paragraph((line,)) for line in text.splitlines())
