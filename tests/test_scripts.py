@@ -115,7 +115,7 @@ def test_no_stray_sign_reaches_another_speaker_s_line(signs):
     )
 )
 def test_any_text_can_be_read(pieces):
-    assert all(text for _, text in said("".join(pieces)))
+    assert said("".join([*pieces, "\n\nCy: Done."]))[-1][1].endswith("Done.")
 
 
 EXCHANGE = [("ANA", "Going up?"), ("BEN", "No, down."), ("ANA", "Oh.")]

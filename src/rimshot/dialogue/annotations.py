@@ -86,7 +86,7 @@ def _read(source: Source, path: Path, tiers: Sequence[str], recording: str | Non
         case "elan export":
             return annotation_of(elan_export_tiers(source.read_text(), name, recording), tiers, name)
         case "subtitles":
-            return read_subtitles(source.read_text())
+            return read_subtitles(source.read_text(), name)
         case "rttm":
             return read_rttm(source.read_text(), name, recording)
         case "esps":

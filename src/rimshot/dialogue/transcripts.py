@@ -22,6 +22,7 @@ from rimshot.files.source import Source, open_source
 
 LONGEST_SENTENCE = 80
 
+_READ_AS_TEXT = DOCUMENTS - {"docx", "pdf"} | {"subtitles", "sitcom", "text"}
 # Stands for a laugh mark while a text goes through readers that would cut it there or drop the mark.
 _LAUGH = "\ue000"
 _MARK = re.compile(r"[\[({<][^\[\](){}<>\n]{1,60}[\])}>]|\*\*[^*\n]{1,20}\*\*")
@@ -65,7 +66,7 @@ def transcript_of(source: Source, format: Format) -> Transcript:
     """Read a file that is open. `format` is what `format_of` gave."""
     if format in ("docx", "pdf"):
         transcript = _written(paragraphs_of(source, format), format)
-    elif format in DOCUMENTS or format in ("subtitles", "sitcom", "text"):
+    elif format in _READ_AS_TEXT:
         text = source.read_text()
         if not text.strip():
             raise RimshotError(f"{source.name} is empty. Check the step that made it.")
@@ -81,10 +82,12 @@ def transcript_in(text: str) -> Transcript:
     """Read a text that has no file, such as one that was pasted."""
     text = text.removeprefix("\ufeff")
     format = format_of_text(text)
-    if format in ("textgrid", "elan"):
-        raise RimshotError("The script is a Praat or ELAN annotation. Give it to the command or to Python as a file.")
+    if format == "json":  # or a script that opens with a note in brackets
+        format = "text"
+    if format not in _READ_AS_TEXT:
+        raise RimshotError("The script is an annotation with times. Give it to the command or to Python as a file.")
     transcript = _from_text(text, format, "The script")
-    if format != "text" and not transcript.cues:
+    if text.strip() and not transcript.cues:
         raise RimshotError("The script has no spoken lines. Check that it is the right text.")
     return transcript
 

@@ -35,7 +35,7 @@ _MARKS: dict[Format, str] = {
     "esps": r"\A(?:[^#\n].*\n|\n){0,20}#[ \t]*\n\s*\d*\.\d+[ \t]+-?\d+(?:[ \t]|$)",
 }
 # A text with one of these endings is what its name says, whatever its first cell looks like.
-_SURE_ENDINGS: dict[str, Format] = {"jsonl": "json", "ndjson": "json", "json": "json"}
+_SURE_ENDINGS: dict[str, Format] = {"jsonl": "json", "ndjson": "json", "json": "json", "fountain": "text"}
 # These have no mark of their own.
 _LIKELY_ENDINGS: dict[str, Format] = {
     "csv": "delimited",
