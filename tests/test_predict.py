@@ -149,6 +149,11 @@ def test_a_table_keeps_its_columns_and_its_empty_rows(rimshot_command, tmp_path)
     assert (written[0]["id"], written[-1]["error"]) == ("007", "text is empty")
 
 
+def test_a_table_in_a_text_file_is_known_by_its_header(tmp_path):
+    (tmp_path / "lines.txt").write_text("start\tend\tspeaker\ttext\n0\t1.5\tAna\tUp?\n2\t3\tBen\tNo.\n")
+    assert rimshot.predict_laughs(tmp_path / "lines.txt") == rimshot.predict_laughs(["Ana: Up?", "Ben: No."])
+
+
 def test_the_command_marks_likely_lines(rimshot_command, tmp_path):
     (tmp_path / "scene.txt").write_text("\n".join(SCENE))
     lines = rimshot_command("predict", "scene.txt").out.splitlines()

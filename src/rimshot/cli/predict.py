@@ -49,7 +49,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def _run(options: argparse.Namespace) -> None:
-    from rimshot.analysis.predict.predictor import TABLE_FORMATS, load_predictor
+    from rimshot.analysis.predict.predictor import is_table, load_predictor
     from rimshot.files.formats import format_of
     from rimshot.files.source import open_source
 
@@ -59,7 +59,7 @@ def _run(options: argparse.Namespace) -> None:
         return
     with open_source(options.input, options.encoding) as source:
         format = format_of(source)
-        if format not in TABLE_FORMATS:
+        if not is_table(source, format):
             _run_script(predictor, source, format, options)
         elif options.format == "txt":
             _run_script(predictor, source, "text", options)

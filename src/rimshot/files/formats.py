@@ -29,7 +29,7 @@ _MARKS: dict[Format, str] = {
     "textgrid": r'\A\s*(?:(?:File type *= *)?"ooTextFile|"Praat chronological TextGrid text file")',
     "laugh spans": r'\A\s*\{\s*"0"\s*:\s*\{\s*"(?:start|end)_sec"',
     "json": r'\A\s*(?:```\w*\s*)?(?:\{\s*"|\[\s*(?:[\["]|\{\s*"|null\s*,|\]\s*\Z))',
-    "subtitles": rf"\A\s*WEBVTT\b|^[ \t]*{_TIME}[ \t]*-->[ \t]*{_TIME}",
+    "subtitles": rf"\A\s*WEBVTT\b|^[ \t]*{_TIME}[ \t]*-->[ \t]*{_TIME}|\A\s*\d+:\d\d:\d\d\.\d+,{_TIME}$",
     "sitcom": r"^#[^\n]*\n+-?\d+\.\d+ *\n|^\d+\.\d+ *\n\*\*LOL\*\*",
     "rttm": r"^(?:SPEAKER|SPKR-INFO|LEXEME|NON-LEX|NON-SPEECH)(?:[ \t]+\S+){2}(?:[ \t]+(?:[\d.e*-]+|<NA>)){2}[ \t]",
     "esps": r"\A(?:[^#\n].*\n|\n){0,20}#[ \t]*\n\s*\d*\.\d+[ \t]+-?\d+(?:[ \t]|$)",

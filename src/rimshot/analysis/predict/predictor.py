@@ -15,17 +15,17 @@ from rimshot.dialogue.labels import as_spoken, without_notes
 from rimshot.dialogue.speakers import speakers_and_words
 from rimshot.dialogue.transcripts import Transcript, transcript_in, transcript_of
 from rimshot.errors import RimshotError
-from rimshot.files.formats import format_of
-from rimshot.files.source import open_source
+from rimshot.files.formats import Format, format_of
+from rimshot.files.source import Source, open_source
 from rimshot.inputs import column_of, fault_in
 from rimshot.models.folder import Model, load_model
 from rimshot.models.linear import logit_of, sigmoid
 from rimshot.models.on_demand import EncoderOnDemand
+from rimshot.tables.delimited import has_header
 from rimshot.tables.read import Layout, read_cells
 from rimshot.tables.table import Column, Row, text_of
 
 DELIVERY = (*PAPER_NAMES, "f0_range_semitones", "pause_before_last_phrase")
-TABLE_FORMATS = ("delimited", "json", "parquet", "xlsx")
 
 _DIGITS = 4
 _SCRIPT_ENDING = re.compile(r"\w\.(?:txt|srt|vtt|fdx|fountain|docx?|pdf|rtf|md|html?|[ct]sv|xlsx)$", re.IGNORECASE)
@@ -115,6 +115,14 @@ def _table_line(text: str, speaker: str, recording: str, *measures: str) -> Scri
     return ScriptLine(speaker or None, without_notes(as_spoken(text) if speaker else text), prosody=dict(prosody))
 
 
+def is_table(source: Source, format: Format) -> bool:
+    """A file with no table's name is one only under a header with a text column, and one of speakers or times."""
+    if format != "text":
+        return format in ("delimited", "json", "parquet", "xlsx")
+    text, *others = (Column(role, COLUMN_NAMES[role]) for role in ("text", "speaker", "start"))
+    return has_header(source, [text, *others]) and any(has_header(source, [other, text]) for other in others)
+
+
 def transcript_lines(transcript: Transcript) -> list[ScriptLine]:
     """Return a script's own lines or a talk's sentences. Subtitles are joined into turns, or sentences."""
     cues = transcript.cues
@@ -154,7 +162,7 @@ def predict_laughs(
         raise RimshotError(f"{str(script)[:80]} is not a file. Name a script, or give its lines as a list.")
     with open_source(script, encoding) as source:
         format = format_of(source)
-        if format not in TABLE_FORMATS:
+        if not is_table(source, format):
             return predictor.predict(transcript_lines(transcript_of(source, format)), jobs)
     layout = Layout(encoding=encoding)
     return list(predictor.predict_rows(read_cells(script, predictor.columns(layout), layout), jobs))
