@@ -116,7 +116,7 @@ def test_a_corrected_textgrid_updates_only_its_recording():
     assert (rows()[0]["text"], rows()[3:], nights()) == ("Corrected", before[3:], ["mon", "tue"])
     failed, _, added = listen(["mon.wav", "tue.wav", night("wed.wav", 2)])
     assert ("mon.TextGrid was edited" in failed.error, added.error) == (True, None)
-    assert (rows()[0]["text"], len(rows())) == ("Corrected", 9)
+    assert (rows()[0]["text"], len(rows()), b"3 recordings" in contents()["index.html"]) == ("Corrected", 9, True)
 
 
 def test_namesakes_get_files_rows_and_corrections_of_their_own(rimshot_command):
@@ -224,10 +224,23 @@ def test_an_edited_table_keeps_its_edits_and_still_grows():
     assert contents() == before
 
 
-def test_a_table_that_is_an_input_is_never_replaced():
-    listen(night("mon.wav", 0))
-    with pytest.raises(rimshot.RimshotError, match="is an input"):
-        listen("mon.wav", turns=TABLE)
+def test_a_corrected_table_comes_back_with_each_namesakes_own_rows():
+    listen(night("card.wav", 0), speaker="Sam")
+    Path("card.wav").rename("first.wav")
+    listen(night("card.wav", 2), speaker="Bo")
+    edit(TABLE, "Bo", "Kim")
+    corrected = TABLE.read_bytes()
+    results = listen(["card.wav", "first.wav"], turns=TABLE)
+    assert [[turn.speaker for turn in one.turns] for one in results] == [["Kim", "Bo", "Bo"], ["Sam"] * 3]
+    assert (TABLE.read_bytes(), b"Kim" in contents()["card-2.srt"]) == (corrected, True)
+    listen(night("tue.wav", 1))
+    assert [row["speaker"] for row in rows()[::3]] == ["Sam", "Kim", ""]
+
+
+def test_one_table_serves_the_recordings_that_it_names():
+    Path("all.csv").write_text("file,start,end,text\na/set.wav,1,4,First\nb/set.wav,1,4,Second\n")
+    results = listen([night("b/set.wav", 0), night("a/set.wav", 0), night("mon.wav", 0)], turns="all.csv", output=None)
+    assert [one.turns[0].text for one in results] == ["Second", "First", None]
 
 
 def test_what_was_deleted_comes_back_unless_a_whole_recording_was():

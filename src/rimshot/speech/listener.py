@@ -20,7 +20,7 @@ from rimshot.speech.collection.folder import Collection, open_collection
 from rimshot.speech.collection.outputs import encode_playback
 from rimshot.speech.hearing import Ears, Heard, hear
 from rimshot.speech.laughter.detector import load_sound_detector
-from rimshot.speech.pairing import paired_annotations, paired_scripts, recordings_in
+from rimshot.speech.pairing import Paired, paired_annotations, paired_scripts, recordings_in
 from rimshot.speech.results import Listening
 from rimshot.speech.transcript import load_transcriber
 from rimshot.speech.whisper import SIZES
@@ -73,8 +73,13 @@ class Sources:
     """A recording, and the user's files that go with it."""
 
     recording: Path
-    annotation: Path | None
+    annotation: Paired | None
     script: Path | None
+
+    @property
+    def companions(self) -> list[Path]:
+        annotation = self.annotation.path if self.annotation else None
+        return [path for path in (annotation, self.script) if path]
 
 
 def sources_of(
@@ -86,7 +91,7 @@ def sources_of(
             "or --channel each."
         )
     recordings = [recording for path in named for recording in recordings_in(path)]
-    annotations = paired_annotations(recordings, turns, settings.part)
+    annotations = paired_annotations(recordings, turns, settings.part, settings.encoding)
     sources = list(map(Sources, recordings, annotations, paired_scripts(recordings, script)))
     for own in sources:
         if turns and own.annotation is None:
@@ -128,7 +133,7 @@ class Listener:
     ) -> AbstractContextManager[Collection | None]:
         if folder is None:
             return nullcontext()
-        inputs = [path for own in all_sources for path in (own.recording, own.annotation, own.script) if path]
+        inputs = [path for own in all_sources for path in (own.recording, *own.companions)]
         return open_collection(folder, inputs, f0=self._settings.f0)
 
     def _listen(self, sources: Sources, collection: Collection | None) -> Listening:
@@ -165,7 +170,7 @@ class Listener:
     def _digest_of(self, sources: Sources) -> str:
         """Digest all that a result depends on, other than the recording."""
         try:
-            return digest((self._digest, sources.script is None), [sources.annotation, sources.script])
+            return digest((self._digest, sources.script is None), sources.companions)
         except OSError as error:
             raise RimshotError(f"{error.filename} cannot be read ({error.strerror}). Check its permissions.") from None
 
@@ -178,9 +183,9 @@ class Listener:
     def _read(self, sources: Sources) -> tuple[Annotation, list[Line] | None]:
         settings = self._settings
         annotation = Annotation()
-        if sources.annotation:
+        if paired := sources.annotation:
             annotation = read_annotation(
-                sources.annotation, tiers=settings.tiers, recording=str(sources.recording), encoding=settings.encoding
+                paired.path, tiers=settings.tiers, recording=paired.recording, encoding=settings.encoding
             )
         script = read_script_file(sources.script, encoding=settings.encoding) if sources.script else None
         return annotation, script

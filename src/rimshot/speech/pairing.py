@@ -2,21 +2,34 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from rimshot.dialogue.annotations import ENDINGS
+from rimshot.dialogue.recording_names import best_matches
 from rimshot.errors import RimshotError
-from rimshot.files.names import DOCUMENT_ENDINGS
+from rimshot.files.names import DOCUMENT_ENDINGS, names_a_table
 from rimshot.reports.ledger import LEDGER, Ledger
 from rimshot.speech.collection.adoption import entries_in
 from rimshot.speech.collection.entries import Entry, Part, Recording, entry_of, folded, same_file
 from rimshot.speech.collection.outputs import output_names
 from rimshot.speech.collection.turn_table import TURN_TABLE, TurnTable
+from rimshot.tables.read import Layout, read_cells
+from rimshot.tables.table import Column, MissingColumn
 
 _RECORDING_ENDINGS = re.compile(
     r"\.(3gp|aac|ac3|aif[cf]?|amr|ape|au|avi|caf|flac|flv|m2ts|m4[abv]|mk[av]|mov|mp[234]|mpe?g|mts|og[agv]|opus"
     r"|sph|ts|w64|wave?|webm|wm[av]|wv)"
 )
+_FILE_COLUMN = Column("file", ("file", "recording"))
+
+
+@dataclass(frozen=True, slots=True)
+class Paired:
+    """A recording's annotation, and what to look for in it if it covers several recordings."""
+
+    path: Path
+    recording: str
 
 
 def recordings_in(path: Path) -> list[Path]:
@@ -34,27 +47,54 @@ def recordings_in(path: Path) -> list[Path]:
     return found
 
 
-def paired_annotations(recordings: Sequence[Path], named: Sequence[Path], part: Part) -> list[Path | None]:
+def paired_annotations(
+    recordings: Sequence[Path], named: Sequence[Path], part: Part, encoding: str | None
+) -> list[Paired | None]:
     """Return each recording's annotation among the named files and folders."""
-    files = _files_in(named, ENDINGS, "--turns")
     if not named:
         return [None] * len(recordings)
-    # One RTTM file may cover many recordings.
-    if _is_one_file(named) and (len(recordings) == 1 or named[0].suffix.lower() == ".rttm"):
-        return [named[0]] * len(recordings)
+    files = _files_in(named, ENDINGS, "--turns")
+    if _is_one_file(named):
+        pairs = _with_one_file(recordings, named[0], part, encoding)
+        if any(pairs):
+            return pairs
     collected = _Collected(files, part)
     loose = [file for file in files if file not in collected.files]
     pairs = []
     for recording, by_name in zip(recordings, _by_name(recordings, loose, is_shareable=False), strict=True):
-        pairs.append(_only(recording, collected.files_of(recording) + by_name, "--turns"))
-    if not any(pairs):
-        if collected.files:
-            raise RimshotError(
-                f"The files after --turns were made from other recordings than {recordings[0]}. "
-                "To use one all the same, name just that file and its recording."
-            )
-        raise _unpaired("--turns", "TextGrid")
-    return pairs
+        file = _only(recording, collected.files_of(recording) + by_name, "--turns")
+        pairs.append(Paired(file, str(recording.absolute())) if file else None)
+    if any(pairs):
+        return pairs
+    if collected.files:
+        raise RimshotError(
+            f"The files after --turns were made from other recordings than {recordings[0]}. "
+            "To use one all the same, name just that file and its recording."
+        )
+    raise _unpaired("--turns", "TextGrid")
+
+
+def _with_one_file(recordings: Sequence[Path], file: Path, part: Part, encoding: str | None) -> list[Paired | None]:
+    """Pair a lone file with a lone recording, or with each recording that it covers."""
+    if file.name == TURN_TABLE and (file.parent / LEDGER).exists():
+        entries = _entries_of(file.parent)
+        sources = [_source_of(Recording.at(path, part), entries) if path.is_file() else None for path in recordings]
+        if any(sources):
+            return [Paired(file, entry.listening.file) if entry else None for entry in sources]
+    pairs = [Paired(file, str(recording.absolute())) for recording in recordings]
+    if len(recordings) == 1 or file.suffix.lower() == ".rttm":
+        return list(pairs)
+    covered = _files_named_in(file, encoding)
+    return [pair if best_matches(covered, pair.recording) else None for pair in pairs]
+
+
+def _files_named_in(table: Path, encoding: str | None) -> set[str]:
+    if not names_a_table(table.name):
+        return set()
+    try:
+        return {file.strip() for [file] in read_cells(table, [_FILE_COLUMN], Layout(encoding=encoding))}
+    except MissingColumn:
+        return set()
 
 
 def paired_scripts(recordings: Sequence[Path], named: Sequence[Path]) -> list[Path | None]:
@@ -140,7 +180,7 @@ class _Collected:
         self._entries: dict[Path, list[Entry]] = {}
         for folder in dict.fromkeys(file.parent for file in files):
             if (folder / LEDGER).exists():
-                self._entries[folder] = entries_in(folder, Ledger(folder), TurnTable(folder / TURN_TABLE))
+                self._entries[folder] = _entries_of(folder)
         outputs = (_annotations(folder, entry) for folder, entries in self._entries.items() for entry in entries)
         self.files = set(files) & set().union(*outputs)
 
@@ -153,6 +193,10 @@ class _Collected:
             if entry := _source_of(recording, entries):
                 files += [file for file in _annotations(folder, entry) if file in self.files]
         return files
+
+
+def _entries_of(folder: Path) -> list[Entry]:
+    return entries_in(folder, Ledger(folder), TurnTable(folder / TURN_TABLE))
 
 
 def _annotations(folder: Path, entry: Entry) -> list[Path]:

@@ -70,8 +70,6 @@ class Collection:
         self._folder = folder
         self._inputs = {path.resolve() for path in inputs}
         self._f0 = f0
-        if self._is_input(TURN_TABLE):
-            raise RimshotError(f"{folder / TURN_TABLE} is an input, and would be replaced. Name another folder.")
         self._ledger = Ledger(folder)
         self._ledger.check([INDEX])
         self._table = TurnTable(folder / TURN_TABLE)
@@ -117,7 +115,9 @@ class Collection:
             tabled=earlier.tabled if earlier else None,
         )
         if self._table.would_lose_edits(entry):
-            raise self._edited_rows(entry)
+            if not self._is_input(TURN_TABLE):
+                raise self._edited_rows(entry)
+            entry = replace(entry, tabled=rows_due(entry))  # those rows are what it was heard from
         record = record_name(entry.name)
         names = self._replaceable(entry.name)
         clear_scratch(self._folder / name for name in (record, *names))
@@ -164,6 +164,8 @@ class Collection:
         for entry in entries:
             if entry.recording.checksum is None:
                 is_alike = entry.covers(heard_part) and sounds_like(heard.contours, self._folder / entry.page)
+            elif entry.recording.id == recording.id:
+                is_alike = entry.covers(heard_part)  # a file that does not state its length has shown it by now
             else:
                 # The default track, or the only channel, may be asked for by its number.
                 is_alike = entry.recording.checksum == recording.checksum and entry.has_result(listening)
@@ -198,6 +200,8 @@ class Collection:
         )
 
     def _update_table(self, entries: Sequence[Entry]) -> None:
+        if self._is_input(TURN_TABLE):
+            return
         table = TurnTable(self._table.path)  # again, for what was edited during the run
         due = [entry for entry in entries if self._has_rows_due(entry, table)]
         refused = {entry.name: entry for entry in due if table.would_lose_edits(entry)}
@@ -222,7 +226,8 @@ class Collection:
 
     def _update_index(self, entries: Sequence[Entry]) -> None:
         nights: list[tuple[Listening, str | None]] = [(entry.listening, entry.page) for entry in entries]
-        nights += [(failure, None) for failure in self._failures]
+        paths = {entry.recording.path for entry in entries}
+        nights += [(failure, None) for failure in self._failures if Path(failure.file).absolute() not in paths]
         if len(nights) > 1 or (self._folder / INDEX).exists():
             with self._ledger.replacing([INDEX]) as drafts:
                 write_text(drafts[INDEX], nights_page(nights))
