@@ -217,10 +217,19 @@ def test_an_edited_table_keeps_its_edits_and_still_grows():
     listen(night("wed.wav", 2))
     listen("-tue.wav", speaker="Kim")
     assert (rows()[0]["note"], list(starts().values())) == ("late", [[1, 14], [2, 7, 15], [3, 8, 16]])
-    assert [turn.speaker.lstrip("'") for turn in read_turns(OUT)[:5]] == ["=Zoë"] * 2 + ["Kim"] * 3
+    assert [turn.speaker for turn in read_turns(OUT)[:5]] == ["=Zoë"] * 2 + ["Kim"] * 3
     before = contents()
     with pytest.raises(rimshot.RimshotError, match=r"rows of mon\.wav .* were edited"):
         listen("mon.wav")
+    assert contents() == before
+
+
+def test_a_title_above_the_table_is_not_lost():
+    listen(night("mon.wav", 0))
+    edit(TABLE, "format_version", "My nights\nformat_version")
+    before = contents()
+    with pytest.raises(rimshot.RimshotError, match="rows above its header"):
+        listen(night("tue.wav", 1))
     assert contents() == before
 
 

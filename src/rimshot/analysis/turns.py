@@ -18,7 +18,7 @@ from rimshot.files.source import open_source
 from rimshot.speech.results import Listening, Prosody
 from rimshot.tables.booleans import SPELLINGS, yes_or_no
 from rimshot.tables.read import MOST_ROWS_IN_MEMORY, Layout, open_table
-from rimshot.tables.table import Column, Table, text_of
+from rimshot.tables.table import Column, Table, text_of, without_error
 
 _STATISTICS = {"mean": "Mean", "max": "Max", "min": "Min", "range": "Range", "std": "StdDev"}
 # The features of Purandare & Litman 2006, by the names that `listen` and the paper give them.
@@ -324,7 +324,7 @@ def _table_turns(table: Table, wanted: Sequence[Column]) -> list[_Timed]:
     places = {role: at for role, at in located.items() if at is not None}
     turns = []
     for number, row in enumerate(table.rows(), 1):
-        cells = {role: text_of(row[at]).strip() for role, at in places.items()}
+        cells = {role: text_of(without_error(row[at])).strip() for role, at in places.items()}
         where = f"{table.name}, row {number},"
         if cells.get("version") and _number(cells["version"]) != _TABLE_VERSION:
             raise RimshotError(f"{where} is in format {cells['version']!r}, not {_TABLE_VERSION}. Update Rimshot.")

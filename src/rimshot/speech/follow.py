@@ -17,6 +17,7 @@ _LEAST_LIKENESS = 0.7
 _LEAST_ENDING_LIKENESS = 0.5
 _COMMON_PAIR = 40
 _ENDING_WORDS = 4
+_LEAST_SHARED_WORDS = 0.4
 # A line is likelier to end where a turn does.
 _TURN_END_BONUS = 0.05
 # A line ends within this many words of where its pairs of words put it.
@@ -76,26 +77,33 @@ class _Show:
         best_likeness = _LEAST_LIKENESS
         best_stop = None
         for start, stop in self._candidates(line):
+            ending = self.words[max(stop - _ENDING_WORDS, 0) : stop]
+            if _likeness(line[-_ENDING_WORDS:], ending) < _LEAST_ENDING_LIKENESS:
+                continue
             likeness = _likeness(line, self.words[start:stop])
             if self.stops[self.owners[stop - 1]] == stop:
                 likeness += _TURN_END_BONUS
-            ending = self.words[max(stop - _ENDING_WORDS, 0) : stop]
-            if likeness > best_likeness and _likeness(line[-_ENDING_WORDS:], ending) >= _LEAST_ENDING_LIKENESS:
+            if likeness > best_likeness:
                 best_likeness = likeness
                 best_stop = stop
         return best_stop
 
     def _candidates(self, line: Sequence[str]) -> Iterator[tuple[int, int]]:
         """Yield where a line may start and stop. Pairs of words vote for its place."""
-        votes: Counter[int] = Counter()
+        starts: list[int] = []
         for at, pair in enumerate(pairwise(line)):
-            places = self._places.get(pair, ())
-            if 0 < len(places) <= _COMMON_PAIR:
-                votes.update(place - at for place in places)
-        for start, count in votes.most_common(2):
-            if count > 1:
-                stops = _around(start + len(line))
-                yield from ((max(start, 0), stop) for stop in stops if 0 < stop <= len(self.words))
+            places = self._places.get(pair)
+            if places and len(places) <= _COMMON_PAIR:
+                starts += [place - at for place in places]
+        if len(set(starts)) == len(starts):
+            return  # as for most lines, no place has two votes
+        for start, count in Counter(starts).most_common(2):
+            first = max(start, 0)
+            stops = _around(start + len(line))
+            # Comparing letters is slow, and most places share only a stock phrase with the line.
+            spoken = set(self.words[first : stops.stop])
+            if count > 1 and sum(word in spoken for word in line) >= _LEAST_SHARED_WORDS * len(line):
+                yield from ((first, stop) for stop in stops if 0 < stop <= len(self.words))
 
     def night(self, stop: int) -> Night:
         """If the speaker went straight on for more than a few words, the line got no laugh of its own."""

@@ -73,6 +73,7 @@ class Collection:
         self._ledger = Ledger(folder)
         self._ledger.check([INDEX])
         self._table = TurnTable(folder / TURN_TABLE)
+        self._table.check_can_grow()
         self._entries = {entry.name: entry for entry in entries_in(folder, self._ledger, self._table)}
         self._visited: set[str] = set()
         self._failures: list[Listening] = []
@@ -207,6 +208,7 @@ class Collection:
         refused = {entry.name: entry for entry in due if table.would_lose_edits(entry)}
         taken = [entry for entry in due if entry.name not in refused]
         if taken:
+            table.check_can_grow()
             for entry in taken:
                 table.put(entry)
             if table.checksum:

@@ -53,6 +53,13 @@ class TurnTable:
             if version not in ("", _comparable(TURN_TABLE_VERSION)):
                 raise RimshotError(f"{self.path} is in format {version}, not {TURN_TABLE_VERSION}. Update Rimshot.")
 
+    def check_can_grow(self) -> None:
+        if self._table.title_rows or self._table.totals:
+            raise RimshotError(
+                f"{self.path} has rows above its header or a row of totals, so no rows can be added. "
+                "Remove them, or move the file."
+            )
+
     @property
     def files(self) -> list[str]:
         return list(self._by_file)
