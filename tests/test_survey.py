@@ -127,6 +127,16 @@ def test_the_unsure_rows_of_detect_become_a_survey(rimshot_command, tmp_path):
         assert [task.shown["question"] for task in survey.contents()[0]] == ["这是什么"]
 
 
+def test_a_formulas_guard_reaches_no_rater_and_no_training_set(rimshot_command, tmp_path):
+    write(tmp_path / "in.csv", ["id", "question"], [7, "@shop my bag is lost"], [8, "#N/A"])
+    rimshot_command("detect", "-i", "in.csv", "-o", "scored.csv")
+    rimshot_command("survey", "create", "label", "-i", "scored.csv", "-o", "my.survey")
+    tasks, _ = finish(tmp_path / "my.survey", lambda *_: {"label": "serious"})
+    assert [task.shown["question"] for task in tasks] == ["@shop my bag is lost"]
+    export_survey(tmp_path / "my.survey", "labels", tmp_path / "labels.csv")
+    assert [question.text for question in read_labelled(tmp_path / "labels.csv", Layout())] == ["@shop my bag is lost"]
+
+
 def test_plain_headlines_are_given_translated_and_random_versions(tmp_path):
     plain = ["City council approves new budget for road repairs"], ["Twelve children killed in school bus crash"]
     plan = create_survey("rate", write(tmp_path / "t.csv", ["headline"], *plain), tmp_path / "my.survey")

@@ -240,12 +240,14 @@ def test_a_users_files_and_edits_are_never_replaced(make, table, rimshot_command
     labelled_by_hand = table(question, (question | {"label": "0"}).values())
     [task] = exported(survey, "tasks")
     filled_in = table([*task, "label"], [*task.values(), "joke"])
+    with_title = table(["Checked on Monday"], [], question, question.values())
     page = tmp_path / "index.html"
     page.write_text("<title>My page</title>")
     commands = {
         tmp_path / "table0.csv": ("export", survey, "labels"),
         batch: ("export", survey, "answers"),
         labelled_by_hand: ("export", survey, "labels"),
+        with_title: ("export", survey, "labels"),
         filled_in: ("export", survey, "tasks"),
         page: ("results", survey),
     }

@@ -13,7 +13,7 @@ from rimshot.surveys.records import Assignment, Review
 from rimshot.surveys.whole import WholeTable, read_whole
 from rimshot.tables.booleans import yes_or_no
 from rimshot.tables.read import Layout
-from rimshot.tables.table import Column, text_of
+from rimshot.tables.table import Column, text_of, without_error
 
 PathLike = str | os.PathLike[str]
 # A form's field, as the names that lead to it and its value: `Answer.humor.3` is (["humor", "3"], "true").
@@ -66,7 +66,7 @@ def _fields_by_row(table: PathLike, whole: WholeTable) -> list[list[Field]]:
     paths = [_path(name) for name in whole.other_names]
     rows = []
     for number, ((*_, whole_form), cells) in enumerate(zip(whole.wanted, whole.others, strict=True), 1):
-        fields = [(path, text_of(cell).strip()) for path, cell in zip(paths, cells, strict=True)]
+        fields = [(path, text_of(without_error(cell)).strip()) for path, cell in zip(paths, cells, strict=True)]
         try:
             fields += _fields_in(json.loads(whole_form or "[]"), [])
         except (ValueError, RecursionError):

@@ -81,6 +81,8 @@ def _is_earlier_export(path: Path, sheet: Sheet, tasks: Sequence[Task]) -> bool:
     """Say whether a file has just this sheet's columns, just this survey's tasks, and no label set by hand."""
     try:
         with open_table(path, [Column("first", (sheet.columns[0],))], Layout(encoding="utf-8")) as table:
+            if table.notes or table.title_rows:  # someone added a sheet, totals or a title
+                return False
             if table.row_count and [*map(_letters, table.columns)] != [*map(_letters, sheet.columns)]:
                 return False
             rows = [dict(zip(table.columns, map(text_of, row), strict=True)) for row in table.rows()]

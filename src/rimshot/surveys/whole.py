@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from rimshot.errors import RimshotError
 from rimshot.tables.read import MOST_ROWS_IN_MEMORY, Layout, open_table
-from rimshot.tables.table import ABSENT, Column, Row, text_of
+from rimshot.tables.table import ABSENT, Column, Row, text_of, without_error
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +29,6 @@ def read_whole(
         others = [at for at in range(len(table.columns)) if at not in places[:taken]]
         whole = WholeTable([], [table.columns[at] for at in others], [])
         for row in table.rows():
-            whole.wanted.append(["" if at is None else text_of(row[at]).strip() for at in places])
+            whole.wanted.append(["" if at is None else text_of(without_error(row[at])).strip() for at in places])
             whole.others.append([None if row[at] is ABSENT else row[at] for at in others])
     return whole
