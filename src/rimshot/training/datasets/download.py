@@ -95,7 +95,8 @@ def _retrieve(original: Original, scratch: Path) -> Path:
     import requests
 
     address = original.address
-    if mirror := os.environ.get("RIMSHOT_DATA_MIRROR"):
+    mirror = os.environ.get("RIMSHOT_DATA_MIRROR")
+    if mirror:
         address = f"{mirror.rstrip('/')}/{address.removeprefix('https://')}"
     pooch.get_logger().setLevel(logging.WARNING)  # or it prints two lines for each file
     downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS, chunk_size=2**16)

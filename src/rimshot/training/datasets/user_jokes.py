@@ -90,4 +90,5 @@ def _joke(text: str, readings_cell: str) -> LabelledJoke:
     form = read_form(text)
     readings = [reading.strip("[]\"' ") for reading in _BETWEEN_READINGS.split(readings_cell)]
     worded = tuple(reading for reading in readings if spoken_words(reading))
-    return LabelledJoke(text, form.name or "", form.punchline or "", worded or None)
+    name = (form.name or "").capitalize()  # so that "OLIVE" and "olive" are one name
+    return LabelledJoke(text, name, form.punchline or "", worded or None)

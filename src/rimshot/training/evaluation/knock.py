@@ -143,11 +143,11 @@ def _mismatched(jokes: Sequence[LabelledJoke]) -> list[str]:
     whole = [joke for joke in jokes if joke.name and joke.punchline]
     places_of_name = defaultdict(list)
     for place, joke in enumerate(whole):
-        places_of_name[joke.name.casefold()].append(place)
+        places_of_name[joke.name].append(place)
     random = Random(0)
     texts = []
     for joke in whole:
-        namesakes = places_of_name[joke.name.casefold()]
+        namesakes = places_of_name[joke.name]
         other_count = len(whole) - len(namesakes)
         # Draw among the others, then step over the namesakes: listing the others for each joke would be quadratic.
         for place in random.sample(range(other_count), min(_MISMATCHES_PER_JOKE, other_count)):
