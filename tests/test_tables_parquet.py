@@ -100,3 +100,10 @@ def test_a_new_file_takes_its_types_from_the_cells(tmp_path):
 def test_totals_keep_their_place(tmp_path):
     pq.write_table(pa.table({"text": ["Red?", "Total"], "label": [1, 1]}), tmp_path / "in.parquet")
     assert pq.read_table(scored(tmp_path / "in.parquet"))["number"].to_pylist() == [0, None]
+
+
+def test_an_open_ended_date_is_read(tmp_path):
+    ends = {"day": pa.array([0, 2**31 - 1], pa.date32()), "moment": pa.array([None, 2**63 - 1], pa.timestamp("us"))}
+    pq.write_table(pa.table({"text": ["a", "b"], **ends}), tmp_path / "in.parquet")
+    with open_table(tmp_path / "in.parquet", [text_column()], Layout()) as table:
+        assert list(table.rows()) == [["a", "1970-01-01", None], ["b", "infinity", "infinity"]]

@@ -18,7 +18,7 @@ from rimshot.tables.grid import (
     refuse_headerless,
     widest_row,
 )
-from rimshot.tables.guard import GUARD, unguarded
+from rimshot.tables.guard import GUARD_MARK, unguarded
 from rimshot.tables.table import FENCE, Column, Row, Table, filled
 from rimshot.tables.text_style import style_of
 
@@ -26,6 +26,7 @@ _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
 _LONGEST_CELL = 100_000_000
 _STYLE_SAMPLE_ROWS = 1000
+_INCH_MARK = r'"(?<=\d")'
 _MARKDOWN_RULE = re.compile(r"[ :]*-{3,}[ :]*|")
 
 
@@ -49,8 +50,6 @@ class _Dialect:
             line = 1
             try:
                 for row in reader:
-                    if GUARD in "".join(row):
-                        row = [*map(unguarded, row)]
                     yield line, row
                     line = reader.line_num + 1
             except csv.Error:
@@ -103,20 +102,28 @@ def _table(source: Source, dialect: _Dialect, header_at: int) -> Table:
     has_rule = dialect.separator == "|" and bool(sample) and all(map(_MARKDOWN_RULE.fullmatch, sample[0]))
     skipped = header_at + 2 if has_rule else header_at + 1
 
+    is_guarded = _holds(source, GUARD_MARK)
+
     def body() -> Iterator[tuple[int, Row]]:
-        return islice(dialect.records(source), skipped, None)
+        records = islice(dialect.records(source), skipped, None)
+        return ((line, [*map(unguarded, row)]) for line, row in records) if is_guarded else records
 
     separator = "," if dialect.separator == _NO_SEPARATOR else dialect.separator
-    table = grid_table(source.name, header, body)
+    table = grid_table(source.name, [*map(unguarded, header)], body)
     return replace(table, origin=style_of(source, separator, sample), title_rows=len(titles))
+
+
+def _holds(source: Source, pattern: str) -> bool:
+    """Search a whole file for a pattern within one line, which is much quicker than looking at each cell."""
+    with source.text() as file:
+        return any(re.search(pattern, "".join(lines)) for lines in iter(lambda: file.readlines(2**20), []))
 
 
 def _has_stray_quotes(source: Source, dialect: _Dialect, width: int) -> bool:
     """Tell whether any quoted cell is really several cells or rows of a file that was written without quoting."""
-    with source.text() as file:
-        if not any('"' in block for block in iter(lambda: file.read(2**20), "")):
-            return False
     separator = dialect.separator
+    if not _holds(source, '"' if separator == "\t" else _INCH_MARK):
+        return False
     for _, row in dialect.records(source, strict=False):
         text = "".join(row)
         if separator in text and (separator == "\t" or "\n" in text or "\r" in text):

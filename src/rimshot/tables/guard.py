@@ -2,7 +2,9 @@
 
 import re
 
-GUARD = "'"
+_GUARD = "'"
+# Found in any text that holds a guarded cell.
+GUARD_MARK = r"'(?:[=+\-@]|\s+[=+\-@]|[ \t]*[\r\n])"
 # A quick test, before the patterns, for whether a cell could need the guard.
 RISKY_STARTS = frozenset("=+-@' \t\r\n")
 
@@ -18,12 +20,12 @@ def guarded(text: str) -> str:
     >>> [guarded(text) for text in ("=1+1", "@shop hello", "-5.5", "+49 30 12340")]
     ["'=1+1", "'@shop hello", '-5.5', '+49 30 12340']
     """
-    return GUARD + text if _needs_guard(text) else text
+    return _GUARD + text if _needs_guard(text) else text
 
 
 def unguarded(text: str) -> str:
     """Undo `guarded`, and leave every other apostrophe."""
-    return text[1:] if text.startswith(GUARD) and _needs_guard(text) else text
+    return text[1:] if text.startswith(_GUARD) and _needs_guard(text) else text
 
 
 def _needs_guard(text: str) -> bool:

@@ -74,7 +74,8 @@ class Journal:
     """For use under `sole_writer`. It is removed when its block succeeds. `count` is the number of results in it."""
 
     def __init__(self, output: Path, result_type: type, key: str) -> None:
-        self._path, self._result_type = companion(output, "progress"), result_type
+        self._path = companion(output, "progress")
+        self._result_type = result_type
         self._opening = f"rimshot-progress {FORMAT_VERSION} {installation_digest()} {key}\n".encode()
         self._packer = msgpack.Packer(default=astuple, unicode_errors=_SURROGATES)
         self._values = attrgetter(*(field.name for field in fields(result_type)))
@@ -88,7 +89,8 @@ class Journal:
             with self._path.open("r+b") as file:
                 end = 0
                 for count, _ in self._records(file):
-                    self.count, end = self.count + count, file.tell()
+                    self.count += count
+                    end = file.tell()
                 file.truncate(end)
         if not self.count:
             _log.warning(
@@ -127,15 +129,15 @@ class Journal:
 
     def saving(self, results: Iterable[Any]) -> Iterator[Any]:
         """Pass results through, saving them now and then, so that a short run writes nothing."""
-        pack, values, now, due = self._packer.pack, self._values, time.monotonic, 0.0
+        due = 0.0
         unsaved: list[bytes] = []
         for result in results:
-            unsaved.append(pack(values(result)))
-            if now() > due:
+            unsaved.append(self._packer.pack(self._values(result)))
+            if time.monotonic() > due:
                 if due:
                     self._append(unsaved)
                     unsaved.clear()
-                due = now() + SAVE_SECONDS
+                due = time.monotonic() + SAVE_SECONDS
             yield result
 
     def _append(self, results: list[bytes]) -> None:

@@ -47,7 +47,7 @@ def formatted(number: int | float, code: str) -> int | float | str:
     format = _parsed(code)
     if format is None:
         return number
-    exact = Decimal(f"{abs(number):.15g}")  # all that a spreadsheet keeps
+    exact = Decimal(abs(number) if isinstance(number, int) else f"{abs(number):.15g}")  # later digits are noise
     whole, _, fraction = f"{exact.scaleb(2) if format.is_percent else exact:f}".partition(".")
     fraction = fraction.rstrip("0").ljust(format.decimals, "0")
     text = _filled_in(format.template, whole.zfill(format.whole_digits), f".{fraction}" if fraction else "")

@@ -88,7 +88,7 @@ def _rows(batch: RecordBatch, uuids: set[str]) -> Iterator[Row]:
 def _cells(array: Array, is_uuid: bool) -> list[Any]:
     kind = array.type
     if DataType.is_temporal(kind) or DataType.is_decimal(kind) or DataType.is_float32(kind):
-        texts = array.cast(DataType.string()).to_pylist()
+        texts = _texts(array)
         if DataType.is_timestamp(kind):
             return [None if text is None else text.replace("T", " ") for text in texts]
         if DataType.is_float32(kind):  # widened directly, 0.1 would become 0.10000000149
@@ -100,6 +100,17 @@ def _cells(array: Array, is_uuid: bool) -> list[Any]:
     if isinstance(next((cell for cell in cells if cell is not None), None), bytes):
         return [None if cell is None else _binary_text(cell, is_uuid) for cell in cells]
     return cells
+
+
+def _texts(array: Array) -> list[str | None]:
+    try:
+        return list(array.cast(DataType.string()).to_pylist())
+    except Exception:  # arro3 raises nothing narrower
+        if len(array) > 1:
+            return [text for at in range(len(array)) for text in _texts(array.slice(at, 1))]
+        # Databases store an open end as the farthest date, which no calendar can name.
+        [ticks] = array.cast(DataType.int64()).to_pylist()
+        return ["infinity" if ticks > 0 else "-infinity"]
 
 
 def _binary_text(cell: bytes, is_uuid: bool) -> str:

@@ -119,7 +119,7 @@ def _release(row: Any) -> None:
 
 
 def _free_columns(book: zipfile.ZipFile, part: str, sheet: Sheet, count: int) -> range:
-    """Return the first `count` columns in a row, right of the header, that hold nothing in any line of the table."""
+    """Return the first `count` adjacent columns, right of the header, that hold nothing in the table's lines."""
     taken: set[int] = set()
     line = 0
     with book.open(part) as xml:
@@ -187,12 +187,25 @@ def _copy_sheet(
                     continue
                 if element.tag.endswith("}sheetData"):
                     with xml.element(element.tag):
-                        for row in _extended_rows(_rows_until(element, events), sheet, columns, added):
-                            xml.write(row, with_tail=False)
-                            _release(row)
+                        xml.flush()
+                        _write_rows(target, _extended_rows(_rows_until(element, events), sheet, columns, added), root)
                 elif event == "end":
                     _adjust(element, sheet, columns)
                     xml.write(element, with_tail=False)
+
+
+def _write_rows(target: IO[bytes], rows: Iterable[Any], root: Any) -> None:
+    """Leave out the root's namespaces, which lxml would declare again on every row."""
+    declarations = [
+        (f' xmlns:{prefix}="{address}"' if prefix else f' xmlns="{address}"').encode()
+        for prefix, address in root.nsmap.items()
+    ]
+    for row in rows:
+        markup = etree.tostring(row, encoding="utf-8", with_tail=False)
+        for declaration in declarations:
+            markup = markup.replace(declaration, b"", 1)
+        target.write(markup)
+        _release(row)
 
 
 def _rows_until(sheet_data: Any, events: Iterable[tuple[str, Any]]) -> Iterator[Any]:
