@@ -249,6 +249,18 @@ def test_tables_that_name_the_same_file_hold_different_recordings(tmp_path):
     assert read_turns(pd.concat([first, second, first])) == read_turns(tmp_path)
 
 
+def test_a_prediction_takes_no_context_from_a_namesake(tmp_path):
+    first, second = (turns(3, seed).assign(file="set.m4a", recording_id=f"sha256:{seed}") for seed in range(2))
+    pd.concat([first, second]).to_csv(tmp_path / "both.csv")
+    second.to_csv(tmp_path / "second.csv")
+    assert rimshot.predict_laughs(tmp_path / "both.csv")[3:] == rimshot.predict_laughs(tmp_path / "second.csv")
+
+
+def test_a_tables_own_ids_hold_only_in_that_table():
+    frames = [turns(4, seed).drop(columns="file").assign(recording_id=1, start=range(4), end=9) for seed in range(2)]
+    assert [turn.recording for turn in read_turns(frames)] == ["1"] * 4 + ["1 (2)"] * 4
+
+
 def test_short_recordings_that_are_alike_by_chance_all_count():
     clips = pd.DataFrame({"file": ["a/1.wav", "b/1.wav"], "text": "Yes.", "humorous": "no"})
     assert len(read_turns([clips, clips.assign(file=["c/1.wav", "d/1.wav"])])) == 4

@@ -248,6 +248,7 @@ def test_a_recording_gives_the_commands_result(server, client, rimshot_command):
     assert job["result"] == json.loads(rimshot_command("listen", "show.ogg", "--no-transcript", "--json").out)
     assert (job["progress"], uploads_in(server)) == (1, [])
     assert not any(str(server.scratch).encode() in client.get(file).content for file in job["files"].values())
+    assert "no audio track 2" in finished(client, "/v1/listen", "show.ogg", SHOW.read_bytes(), track=2)["error"]
 
 
 def test_an_upload_cannot_point_the_decoder_elsewhere(server, client):

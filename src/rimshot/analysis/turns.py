@@ -339,8 +339,9 @@ def _table_turns(table: Table, wanted: Sequence[Column]) -> list[_Timed]:
             dict(measures_in(cells, where)),
             cells.get("gender") or None,
         )
-        start = _number(cells.get("start", ""))
-        turns.append(_Timed(turn, start, _number(cells.get("end", "")), cells.get("id") or None))
+        # A table's own ids, such as 1 and 2, mean nothing in another table.
+        recording_id = cells["id"] if cells.get("id", "").startswith("sha256:") else None
+        turns.append(_Timed(turn, _number(cells.get("start", "")), _number(cells.get("end", "")), recording_id))
     return turns
 
 

@@ -94,7 +94,7 @@ class Predictor(EncoderOnDemand):
 
     def columns(self, layout: Layout) -> list[Column]:
         chosen = {"text": layout.text_column, "speaker": layout.speaker_column}
-        roles = ["text", "speaker", "recording"]
+        roles = ["text", "speaker", "recording", "id"]
         if self.hears_delivery:
             roles += DELIVERY
         return [Column(role, COLUMN_NAMES[role], chosen.get(role), role == "text", preferred=True) for role in roles]
@@ -102,7 +102,7 @@ class Predictor(EncoderOnDemand):
     def predict_rows(self, rows: Iterable[Row], jobs: int | None = None) -> Iterator[LinePrediction]:
         """Judge the cells of `columns`. Each recording is a script of its own."""
         texts = ([text_of(cell).strip() for cell in row] for row in rows)
-        for _, script in groupby(texts, key=lambda cells: cells[2]):
+        for _, script in groupby(texts, key=lambda cells: cells[2:4]):
             yield from self.predict([_table_line(*cells) for cells in script], jobs)
 
 
@@ -110,7 +110,7 @@ def delivery_of(prosody: Mapping[str, float], usual: Sequence[float]) -> list[fl
     return [prosody.get(name, value) for name, value in zip(DELIVERY, usual, strict=True)]
 
 
-def _table_line(text: str, speaker: str, recording: str, *measures: str) -> ScriptLine:
+def _table_line(text: str, speaker: str, recording: str, recording_id: str, *measures: str) -> ScriptLine:
     prosody = measures_in(dict(zip(DELIVERY, measures, strict=False)), "The table")
     return ScriptLine(speaker or None, without_notes(as_spoken(text) if speaker else text), prosody=dict(prosody))
 
