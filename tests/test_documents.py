@@ -107,6 +107,14 @@ def test_a_word_table_is_a_script(tmp_path, rows):
     assert found == [("Ana", "Up?"), ("Ben", "No."), ("Ana", "Oh.")]
 
 
+def test_word_s_own_space_between_paragraphs_parts_speech_from_action(tmp_path):
+    document = docx.Document()
+    for text in ("INT. LIFT", "ANA\nUp?", "She waits.", "BEN\nNo."):
+        document.add_paragraph(text)
+    document.save(tmp_path / "film.docx")
+    assert said(tmp_path / "film.docx") == [("ANA", "Up?"), ("BEN", "No.")]
+
+
 def test_word_s_tracked_changes_count_as_accepted(tmp_path):
     document = docx.Document()
     paragraph = document.add_paragraph("Going ")
@@ -133,6 +141,12 @@ def test_a_pdf_s_paragraphs_are_unwrapped_and_lose_their_running_heads(tmp_path)
     lines = [(0, row, text) for row, text in enumerate([*textwrap.wrap(LONG, 60), "Thank you."])]
     pages = [printed([(0, -3, "My talk"), *lines, (3, 56, f"Page {number} of 2")]) for number in (1, 2)]
     assert texts(pdf(tmp_path / "talk.pdf", pages)) == [LONG, "Thank you."] * 2
+
+
+def test_a_line_that_pages_happen_to_repeat_is_no_running_head(tmp_path):
+    speeches = ["ANA", "Up?", "BEN", "Down.", "ANA", "Oh."]
+    page = printed([(0, row, text) for row, text in zip((0, 2, 4, 6, 52, 54), speeches, strict=True)])
+    assert said(pdf(tmp_path / "a.pdf", [page, page])) == [("ANA", "Up?"), ("BEN", "Down."), ("ANA", "Oh.")] * 2
 
 
 def test_a_document_that_cannot_be_read_says_what_to_do(tmp_path):

@@ -127,6 +127,7 @@ EXCHANGE = [("ANA", "Going up?"), ("BEN", "No, down."), ("ANA", "Oh.")]
         "ANA\tGoing up?\nBEN\tNo, down.\nANA\tOh.",
         "Character   Line\nANA         Going up?\nBEN         No,\n            down.\nANA         Oh.",
         "ANA. Going up?\n\nBEN. No, down.\n\nANA. Oh.",
+        "ANA Going up?\nBEN (sadly) No, down.\nANA Oh.",
         "ANA - Going up?\nBEN - No, down.\nANA - Oh.",
         "[ANA] Going up?\n[BEN] No, down.\n[ANA] Oh.",
         "[00:01] ANA: Going up?\n00:02 BEN: No, down.\n3. ANA: Oh.",

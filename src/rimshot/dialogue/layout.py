@@ -25,7 +25,8 @@ _DIVISION = re.compile(
 )
 _PAGE_MARK = re.compile(r"(?:\d+[A-Z]?\s+)?(?:\(CONTINUED\)|CONTINUED:(?: \(\d+\))?)(?:\s+\d+[A-Z]?\.?)*|[-=*_ ]+")
 _REVISION_MARK = re.compile(r"(?<!\s)\s{3,}\*$")
-_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\ufeff]")
+# With the colour codes of a transcript that was saved from a terminal.
+_INVISIBLE = re.compile(r"[\0\u00ad\u200b\u200e\u200f\ufeff]|\x1b\[[\d;]*m")
 _MARKDOWN_HEADING = re.compile(r"#{2,6} +(?=\S)|# +(?=\S)(?!.*[.,]$)")
 _BOLD = re.compile(r"(?<![\w*])(\*\*|__)(?=[^\s*_])((?:(?!\1).){1,500})(?<=\S)\1")
 _EMPHASISED_LABEL = re.compile(r"^([*_])([^*_]{1,50}?)(?:(:)\1|\1(:))")

@@ -314,6 +314,7 @@ class _Reader:
         """Where nothing sets action apart from speech, a paragraph under no name is kept."""
         if is_division(row) or row.style == HEADING or _UNSPOKEN_STYLE.fullmatch(row.style):
             return False
-        if row.style == UNNAMED:
+        follows_speech = self._speech is not None and self._speech.speaker is not None
+        if row.style == UNNAMED or (follows_speech and self._is_loose and not self._is_indented):
             return True
         return not (self._has_scenes or self._is_indented or _FORCED_UNSPOKEN.match(row.text))

@@ -37,6 +37,7 @@ SOUND_WORD = (
 # A nickname may be in quotes.
 _WORD = r"(?:[^\s:：()\[\]{}<>\"“”!?;=…]{1,40}|[\"“]\w{1,20}[\"”])"
 _NAME = rf"(?P<name>{_WORD}(?: {_WORD}){{0,{_MOST_NAME_WORDS}}}?)"
+_CAPITALS = r"(?:Ma?c)?[^\W\da-z]{3,30}"
 _ASIDE = r"(?:\([^()\n]*\)|\[[^\[\]\n]*\])"
 _CLOCK = r"\d+:\d\d(?::\d\d)?(?:[.,]\d+)?(?: ?[AP]M)?"
 # A bullet, a line's number, a time or a direction may come before the name.
@@ -50,13 +51,18 @@ _LABELS = [
     re.compile(rf"{_NAME}\s{{2,}}{_CLOCK}$"),  # a meeting's transcript
 ]
 # These set off a name only in a script that uses them throughout.
-_HOUSE_STYLES = [
-    re.compile(rf"{_OPENING}{_NAME}(?: {_ASIDE})?(?<![.,])\s{{2,}}"),
-    re.compile(rf"{_OPENING}{_NAME}(?: {_ASIDE})?(?: --? |\s?[–—]\s?)"),
-    re.compile(rf"\s*(?P<name>(?:(?:MRS?|MS|DR|ST)\. )?[^\W\da-z]{{2,}}(?: [^\Wa-z]+){{0,3}})(?: {_ASIDE})?\. "),
-    # Captions put sounds and manners in brackets too.
-    re.compile(rf"\s*[\[<](?=[^\Wa-z])(?!(?i:(?:\w+ )?{SOUND_WORD})){_NAME}(?i:(?<!ing)(?<!ly))[\]>] (?=\S)"),
-]
+_AFTER_TAB = re.compile(rf"{_OPENING}{_NAME}(?: {_ASIDE})?(?<![.,])\s{{2,}}")
+# One space is all that a PDF keeps of a short tab.
+_AFTER_CAPITALS = re.compile(rf"(?P<name>{_CAPITALS}(?: {_CAPITALS}){{0,2}}) (?=(?:{_ASIDE} )?(?:I |[A-Z][a-z'’]))")
+_AFTER_DASH = re.compile(rf"{_OPENING}{_NAME}(?: {_ASIDE})?(?: --? |\s?[–—]\s?)")
+_AFTER_STOP = re.compile(
+    rf"\s*(?P<name>(?:(?:MRS?|MS|DR|ST)\. )?[^\W\da-z]{{2,}}(?: [^\Wa-z]+){{0,3}})(?: {_ASIDE})?\. "
+)
+# Captions put sounds and manners in brackets too.
+_AFTER_BRACKETS = re.compile(
+    rf"\s*[\[<](?=[^\Wa-z])(?!(?i:(?:\w+ )?{SOUND_WORD})){_NAME}(?i:(?<!ing)(?<!ly))[\]>] (?=\S)"
+)
+_HOUSE_STYLES = [[_AFTER_TAB, _AFTER_CAPITALS], [_AFTER_DASH], [_AFTER_STOP], [_AFTER_BRACKETS]]
 
 
 def is_name(text: str) -> bool:
@@ -186,8 +192,8 @@ def speakers_and_words(lines: Sequence[str], may_wrap: bool = True) -> list[tupl
 
 def _with_house_style(lines: Sequence[str], labels: list[re.Match[str] | None]) -> list[re.Match[str] | None]:
     """Add the labels of a script that sets names off by a tab, a dash, a full stop or brackets."""
-    for pattern in _HOUSE_STYLES:
-        found = [_label(line, [pattern]) for line in lines]
+    for patterns in _HOUSE_STYLES:
+        found = [_label(line, patterns) for line in lines]
         names = [label["name"] for label in found if label]
         recurs = len(names) > len(set(names)) > 1
         is_all = len(names) == len(lines) and all(map(is_name, names))

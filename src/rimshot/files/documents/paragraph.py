@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 # Indents are counted in a typewriter's characters, ten to the inch.
 POINTS_PER_CHARACTER = 7.2
+TWIPS_PER_POINT = 20
 CENTRED = 25.0
 # So much space between two paragraphs looks like an empty line.
 BLANK_POINTS = 6.0

@@ -163,24 +163,34 @@ def _from_edge(line: _Line, page: _Page) -> float:
 
 
 def _without_running_heads(pages: Sequence[_Page]) -> list[_Page]:
-    def pattern(line: _Line, page_number: int) -> tuple[str, int]:
-        # A title page or two may go uncounted.
-        text = re.sub(r"\d{1,4}", lambda n: "#" if 0 <= page_number - int(n[0]) <= 2 else n[0], line.text)
-        return " ".join(text.split()), round(line.top)
+    """Drop the page numbers, and what most pages repeat in one place at an edge and nowhere else."""
+    edges = [_edge_lines(page) for page in pages]
+    inner = {line.text for page, edge in zip(pages, edges, strict=True) for line in page.lines if line not in edge}
+    repeats = Counter((_numberless(line, at), round(line.top)) for at, edge in enumerate(edges) for line in edge)
+    numbered_pages = sum(any(_PAGE_NUMBER.fullmatch(line.text) for line in edge) for edge in edges)
 
-    edges = [{line: pattern(line, number) for line in _edge_lines(page)} for number, page in enumerate(pages, 1)]
-    repeats = Counter(found for edge in edges for found in edge.values())
-    kept = []
-    for page, edge in zip(pages, edges, strict=True):
-        heads = {
-            line
-            for line, found in edge.items()
-            if _PAGE_NUMBER.fullmatch(line.text)
-            or repeats[found] > max(1, len(pages) / 2)
-            or (found[0].rstrip(".").endswith("#") and _from_edge(line, page) < _MARGIN_POINTS)
-        }
-        kept.append(replace(page, lines=[line for line in page.lines if line not in heads]))
-    return kept
+    def is_head(line: _Line, at: int) -> bool:
+        text = _numberless(line, at)
+        has_number = text != " ".join(line.text.split())
+        is_in_margin = _from_edge(line, pages[at]) < _MARGIN_POINTS
+        if _PAGE_NUMBER.fullmatch(line.text):
+            return has_number or is_in_margin or numbered_pages > max(1, len(pages) / 2)
+        if is_in_margin and has_number and text.rstrip(".").endswith("#"):
+            return True
+        is_sentence = text.endswith((".", "?", "!")) and not (has_number or is_in_margin)
+        is_repeated = repeats[text, round(line.top)] > max(1, len(pages) / 2)
+        return is_repeated and not is_sentence and line.text not in inner
+
+    return [
+        replace(page, lines=[line for line in page.lines if not (line in edges[at] and is_head(line, at))])
+        for at, page in enumerate(pages)
+    ]
+
+
+def _numberless(line: _Line, page_index: int) -> str:
+    """Return a line with "#" for its page's number. A title page or two may go uncounted."""
+    numbers = {str(page_index + 1 - uncounted) for uncounted in range(3)}
+    return " ".join(re.sub(r"\d+", lambda number: "#" if number[0] in numbers else number[0], line.text).split())
 
 
 def _paragraphs(pages: Sequence[_Page]) -> list[Paragraph]:

@@ -9,13 +9,13 @@ from rimshot.files.documents.paragraph import (
     BLANK_POINTS,
     CENTRED,
     POINTS_PER_CHARACTER,
+    TWIPS_PER_POINT,
     Paragraph,
     style_named,
     table_row,
     without_empty,
 )
 
-_TWIPS_PER_POINT = 20
 # striprtf keeps only text, so the words that lay it out go through it as text, between two private characters.
 _LAYOUT_WORD = re.compile(r"\\\\|\\(pard|li|sb|sa|qc|ql|s|intbl|line|cell|row)(-?\d+)?(?![a-z]) ?")
 _CARRIED = re.compile(r"\uf8f0([a-z]+)(-?\d*)\uf8f1|(\n)|([^\n\uf8f0]+)")
@@ -70,6 +70,6 @@ def _text_with_layout(text: str, name: str) -> str:
 
 
 def _paragraph(words: str, settings: dict[str, int], styles: dict[int, str], space_below: int) -> Paragraph:
-    indent = CENTRED if "qc" in settings else settings.get("li", 0) / _TWIPS_PER_POINT / POINTS_PER_CHARACTER
-    space = (space_below + settings.get("sb", 0)) / _TWIPS_PER_POINT
+    indent = CENTRED if "qc" in settings else settings.get("li", 0) / TWIPS_PER_POINT / POINTS_PER_CHARACTER
+    space = (space_below + settings.get("sb", 0)) / TWIPS_PER_POINT
     return Paragraph(tuple(words.splitlines()), styles.get(settings.get("s", 0), ""), indent, space >= BLANK_POINTS)

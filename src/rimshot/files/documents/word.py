@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import docx
+from docx.enum.style import WD_STYLE_TYPE
 from docx.exceptions import InvalidXmlError
 from docx.oxml.ns import qn
 from docx.text.parfmt import ParagraphFormat
@@ -16,6 +17,7 @@ from rimshot.files.documents.paragraph import (
     BLANK_POINTS,
     CENTRED,
     POINTS_PER_CHARACTER,
+    TWIPS_PER_POINT,
     Paragraph,
     style_named,
     table_row,
@@ -61,8 +63,7 @@ def word_paragraphs(source: Source) -> list[Paragraph]:
             if sum(part.file_size for part in archive.infolist()) > _MOST_UNPACKED_BYTES:
                 raise RimshotError(f"{source.name} unpacks to over 500 MB. Save it without its pictures.")
         document = docx.Document(str(source.path))
-        styles = {style.style_id: _look_of(style) for style in document.styles if hasattr(style, "paragraph_format")}
-        return without_empty(_blocks(document.element.body, styles))
+        return without_empty(_blocks(document.element.body, _looks_of(document)))
     except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, SyntaxError, InvalidXmlError):
         raise RimshotError(
             f"{source.name} is an old .doc, another program's document, locked with a password or damaged. "
@@ -74,12 +75,24 @@ def _points(length: Any, inherited: float) -> float:
     return inherited if length is None else float(length.pt)
 
 
-def _look_of(style: Any) -> _Look:
+def _looks_of(document: Any) -> dict[str | None, _Look]:
+    """Return each style's look by its id. None is for a paragraph that names no style."""
+    twips = document.styles.element.xpath("string(w:docDefaults/w:pPrDefault/w:pPr/w:spacing/@w:after)")
+    paragraphs = document.element.body.findall(_PARAGRAPH)
+    # Someone who types empty lines means nothing by the space that Word puts below every paragraph.
+    types_empty_lines = sum(not paragraph.text.strip() for paragraph in paragraphs) > len(paragraphs) / 6
+    plain = _Look(below=int(twips) / TWIPS_PER_POINT if twips.isdigit() and not types_empty_lines else 0.0)
+    looks = {style.style_id: _look_of(style, plain) for style in document.styles if hasattr(style, "paragraph_format")}
+    usual = document.styles.default(WD_STYLE_TYPE.PARAGRAPH)
+    return looks | {None: plain if usual is None else looks[usual.style_id]}
+
+
+def _look_of(style: Any, plain: _Look) -> _Look:
     lineage: list[Any] = []
     while style is not None and style not in lineage:
         lineage.append(style)
         style = style.base_style
-    look = _Look(style_named(lineage[0].name or ""))
+    look = replace(plain, name=style_named(lineage[0].name or ""))
     for ancestor in reversed(lineage):
         look = look.changed_by(ancestor.paragraph_format)
         if ancestor.font.all_caps is not None:
@@ -96,7 +109,7 @@ def _within(element: Any, *tags: str) -> Iterator[Any]:
             yield from _within(child, *tags)
 
 
-def _blocks(parent: Any, styles: dict[str, _Look]) -> Iterator[Paragraph]:
+def _blocks(parent: Any, styles: dict[str | None, _Look]) -> Iterator[Paragraph]:
     space_below = 0.0
     for block in _within(parent, _PARAGRAPH, _TABLE):
         if block.tag == _TABLE:
@@ -104,7 +117,7 @@ def _blocks(parent: Any, styles: dict[str, _Look]) -> Iterator[Paragraph]:
                 yield table_row(list(_blocks(cell, styles)) for cell in _within(row, _CELL))
             space_below = BLANK_POINTS
             continue
-        look = styles.get(block.style, _Look()).changed_by(ParagraphFormat(block))
+        look = styles.get(block.style, styles[None]).changed_by(ParagraphFormat(block))
         text = "".join(run.text for run in _within(block, _RUN))
         lines = (text.upper() if look.capitals else text).splitlines()
         indent = CENTRED if look.centred else (look.left + max(look.first_line, 0.0)) / POINTS_PER_CHARACTER
