@@ -47,7 +47,7 @@ def test_a_few_foreign_names_among_english_are_right_or_refused(read, row, encod
         outcome = read(text.encode(encoding))
     except RimshotError as error:
         outcome = str(error)
-    assert outcome == text or "--encoding" in outcome
+    assert outcome == text or "`encoding`" in outcome
     assert read(text.encode(encoding), encoding) == text
 
 
@@ -81,7 +81,7 @@ def test_english_from_windows_is_always_read(read, words):
 
 @pytest.mark.parametrize("chosen", [None, "utf-8"])
 def test_a_stray_byte_in_utf8_is_named_by_its_line(read, chosen):
-    with pytest.raises(RimshotError, match=r"line 3, is not utf-8.*--encoding"):
+    with pytest.raises(RimshotError, match=r"line 3, is not utf-8.*`encoding`"):
         read("text\nIt’s red\n".encode() + b"caf\xe9\nmore\n", chosen)
 
 

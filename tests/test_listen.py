@@ -152,7 +152,7 @@ def test_silence_gets_a_true_answer(tmp_path):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"start": 99}, "before --start"),
+        ({"start": 99}, "an earlier `start`"),
         ({"start": 5, "end": 2}, "comes after"),
         ({"channel": 2}, "no channel 2"),
         ({"track": 2}, "no audio track 2"),

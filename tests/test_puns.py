@@ -45,7 +45,7 @@ def test_a_table_gets_results_beside_it(rimshot_command, tmp_path):
     (tmp_path / "in.csv").write_text(f'id;Sentence\n01;"{DOUBLE}"\n02;\n')
     assert rimshot_command("pun", "check", "-i", "in.csv", "-o", "out.csv").code == 0
     with (tmp_path / "out.csv").open() as file:
-        rows = [(row["id"], row["word"], row["error"]) for row in csv.DictReader(file)]
+        rows = [(row["id"], row["word"], row["error"]) for row in csv.DictReader(file, delimiter=";")]
     assert rows == [("01", "shock", ""), ("02", "", "text is empty")]
 
 

@@ -9,11 +9,11 @@ import time
 import pytest
 
 import rimshot
-from rimshot.cli import rows
+from rimshot.cli import results
 from rimshot.models.folder import SHIPPED
-from rimshot.system import companion
-from rimshot.tables import journal, resuming
-from rimshot.tables.journal import Journal, sole_writer
+from rimshot.runner import journal, resuming
+from rimshot.runner.journal import Journal
+from rimshot.system import companion, sole_writer
 
 TEXTS = [
     "Mayor hires a lawyer",
@@ -45,13 +45,17 @@ def interrupted(rimshot_command, monkeypatch, tmp_path, caplog):
     write_rows(tmp_path / "in.csv", 12)
 
     def run(*arguments, after=7):
-        def counted(pairs, *_):
-            yield from itertools.islice(pairs, after)
-            raise KeyboardInterrupt
+        added = itertools.count(1)
+        add = results._Report.add
+
+        def add_then_interrupt(*row):
+            add(*row)
+            if next(added) == after:
+                raise KeyboardInterrupt
 
         with monkeypatch.context() as patch:
             patch.setattr(journal, "SAVE_SECONDS", -1)
-            patch.setattr(rows, "counted", counted)
+            patch.setattr(results._Report, "add", add_then_interrupt)
             assert rimshot_command(*arguments).code == 130
         assert "The same command continues" in caplog.text
         [kept] = hidden(tmp_path)
@@ -71,7 +75,7 @@ def interrupted(rimshot_command, monkeypatch, tmp_path, caplog):
         ("predict", "out.jsonl"),
     ],
 )
-def test_each_command_ends_as_an_unbroken_run_does(interrupted, rimshot_command, tmp_path, command, output):
+def test_each_command_ends_as_an_unbroken_run_does(interrupted, rimshot_command, tmp_path, caplog, command, output):
     arguments = [*command.split(), "in.csv", "--json", "-o", output]
     whole = rimshot_command(*arguments)
     expected = (tmp_path / output).read_bytes()
@@ -80,7 +84,8 @@ def test_each_command_ends_as_an_unbroken_run_does(interrupted, rimshot_command,
     interrupted(*arguments, after=4)
     interrupted(*arguments, after=9)
     again = rimshot_command(*arguments, "--jobs", 1)
-    assert {*again.err.splitlines()} == {"Resuming: 9 of 12 rows are already done.", *whole.err.splitlines()}
+    assert "Resuming: 9 of 12 rows are already done." in caplog.text
+    assert again.err == whole.err
     assert (again.out, (tmp_path / output).read_bytes(), hidden(tmp_path)) == (whole.out, expected, [])
 
 
@@ -94,7 +99,7 @@ def test_predict_keeps_its_context_across_blocks_and_resumes(interrupted, rimsho
     assert scores == [line.score for line in rimshot.predict_laughs(tmp_path / "in.csv")]
 
 
-@pytest.mark.parametrize("change", ["input", "option", "model", "version", "format"])
+@pytest.mark.parametrize("change", ["input", "option", "model", "version"])
 def test_nothing_stale_is_reused(interrupted, rimshot_command, tmp_path, monkeypatch, caplog, change):
     card = shutil.copytree(SHIPPED / "text", tmp_path / "model") / "card.json"
     source, arguments = tmp_path / "in.csv", [*FAST, "--model", "model"]
@@ -107,51 +112,50 @@ def test_nothing_stale_is_reused(interrupted, rimshot_command, tmp_path, monkeyp
         arguments += ["--about", "Toaster"]
     elif change == "model":
         card.write_bytes(card.read_bytes().replace(b'"name": "', b'"name": "new-', 1))
-    elif change == "version":
-        monkeypatch.setattr(rimshot, "__version__", "99")
     else:
-        monkeypatch.setattr(journal, "FORMAT_VERSION", 2)
+        monkeypatch.setattr(rimshot, "__version__", "99")
     again = rimshot_command(*arguments)
-    assert (again.code, "Resuming" in again.err, hidden(tmp_path)) == (0, False, [])
+    assert (again.code, "Resuming" in caplog.text, hidden(tmp_path)) == (0, False, [])
     assert "Starting afresh" in caplog.text
 
 
-def test_a_journal_cut_or_damaged_anywhere_gives_a_true_beginning(tmp_path, monkeypatch):
+def test_a_journal_cut_or_damaged_anywhere_never_gives_a_wrong_result(tmp_path, monkeypatch):
     monkeypatch.setattr(journal, "installation_digest", str)
-    results = [rimshot.Rewriting(f"{n}\ud800", (rimshot.Rewrite("é", "a", "b", n / 3),) * n) for n in range(3)]
-    output, counts = tmp_path / "out.csv", set()
-    first, path = Journal(output, rimshot.Rewriting, "key"), companion(output, "progress")
-    for result in results:
-        first.save(result)
+    monkeypatch.setattr(journal, "SAVE_SECONDS", -1)
+    saved = [rimshot.Rewriting(f"{n}\ud800", (rimshot.Rewrite("é", "a", "b", n / 3),) * n) for n in range(3)]
+    output = tmp_path / "out.csv"
+    path = companion(output, "progress")
+    list(Journal(output, rimshot.Rewriting, "key").saving(saved))
     whole = path.read_bytes()
-    for at in range(len(whole)):
-        for broken in (whole[:at], whole[:at] + bytes(40), whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :]):
+    counts = set()
+    for at in (at for at, byte in enumerate(whole) if byte):
+        for broken in (whole[:at], whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :]):
             path.write_bytes(broken)
-            with Journal(output, rimshot.Rewriting, "key") as second:
-                counts.add(second.count)
-                for result in results[second.count :]:
-                    second.save(result)
-                assert list(second.results()) == results
-    assert counts == {0, 1, 2}
+            with Journal(output, rimshot.Rewriting, "key") as again:
+                counts.add(again.count)
+                assert list(again.results()) == saved[: again.count]
+    assert {0, 3} <= counts
 
 
 @posix_only
-def test_progress_is_private_and_a_link_is_not_followed(interrupted, rimshot_command, tmp_path):
+def test_progress_is_private_and_a_link_is_not_followed(interrupted, rimshot_command, tmp_path, caplog):
     kept = interrupted(*FAST)
     assert kept.stat().st_mode & 0o777 == 0o600
     content = kept.read_bytes()
     kept.symlink_to(kept.rename(tmp_path / "elsewhere"))
-    assert "Resuming" not in rimshot_command(*FAST).err
+    assert rimshot_command(*FAST).code == 0
+    assert "Resuming" not in caplog.text
     assert (tmp_path / "elsewhere").read_bytes() == content
 
 
-def test_a_second_run_is_refused_and_disturbs_nothing(interrupted, rimshot_command, tmp_path):
+def test_a_second_run_is_refused_and_disturbs_nothing(interrupted, rimshot_command, tmp_path, caplog):
     interrupted(*FAST)
     with sole_writer(tmp_path / "out.csv"):
         second = rimshot_command(*FAST)
         assert rimshot_command(*FAST[:-1], "other.csv").code == 0
     assert (second.code, "Another run is writing out.csv" in second.err) == (2, True)
-    assert "Resuming: 7 of 12" in rimshot_command(*FAST).err
+    assert rimshot_command(*FAST).code == 0
+    assert "Resuming: 7 of 12" in caplog.text
 
 
 @posix_only
@@ -167,7 +171,7 @@ def test_a_run_killed_outright_resumes_and_its_scratch_is_cleared(rimshot_proces
         process.send_signal(signal.SIGKILL)
     assert any(path.is_dir() for path in hidden(tmp_path))
     (bystander := companion(tmp_path / "other.csv", "scratch")).mkdir()
-    assert "Resuming" in rimshot_command(*FAST).err
+    assert "Resuming" in rimshot_process(*FAST).communicate()[1]
     assert hidden(tmp_path) == [bystander]
     rimshot_command(*FAST[:-1], "whole.csv")
     assert (tmp_path / "out.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()

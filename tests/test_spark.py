@@ -2,7 +2,7 @@ import json
 import os
 import shutil
 import sys
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, fields
 from datetime import date
 from decimal import Decimal
 
@@ -15,7 +15,9 @@ pyspark = pytest.importorskip("pyspark")
 if not (shutil.which("java") or os.environ.get("JAVA_HOME")):
     pytest.skip("Java is not installed", allow_module_level=True)
 
+import pyarrow as pa  # noqa: E402
 from pyspark.sql import SparkSession, functions  # noqa: E402
+from pyspark.sql.pandas.functions import arrow_udf  # noqa: E402
 
 from rimshot import spark  # noqa: E402
 
@@ -118,20 +120,14 @@ def test_mistakes_are_refused_on_the_driver(questions):
 
 
 def test_a_worker_loads_a_model_once_and_keeps_to_one_core(session):
-    @dataclass
-    class Worker:
-        pid: int
-        loads: int
-        threads: str
-
-    def check(texts, model=None):
+    def states(ids):
         from rimshot.models.folder import _built
 
-        rimshot.check_pun(texts, model=model)
-        return [Worker(os.getpid(), _built.cache_info().misses, os.environ["OMP_NUM_THREADS"]) for _ in texts]
+        loads = _built.cache_info()
+        return pa.array([f"{loads.hits} {loads.misses - loads.currsize} {os.environ['OMP_NUM_THREADS']}"] * len(ids))
 
     rows = session.range(60, numPartitions=6)
-    frame = spark._with_results(rows, [functions.lit(b"Is it red?")], check, Worker, ["pun"], {})
-    seen = frame.drop("id").distinct().collect()
-    assert len(seen) == len({worker.pid for worker in seen}) < 6
-    assert {worker.threads for worker in seen} == {"1"}
+    spark.check_pun(rows, functions.lit("Is it red?")).collect()
+    seen = [row[0].split() for row in rows.select(arrow_udf(states, "string")("id")).distinct().collect()]
+    assert any(int(reuses) for reuses, _, _ in seen)
+    assert {(reloads, threads) for _, reloads, threads in seen} == {("0", "1")}

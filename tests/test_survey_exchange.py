@@ -133,7 +133,7 @@ def test_an_unclear_answer_is_refused_until_it_is_named(make, table):
     with pytest.raises(RimshotError, match="'Unsure'"):
         import_answers(survey, table([*BATCH, "Answer.category.label"], [*row, "Unsure"]))
     batch = table([*BATCH, "Answer.rude.label", "Answer.witty.label"], [*row, "Yes", "No"])
-    with pytest.raises(RimshotError, match="--answer-column"):
+    with pytest.raises(RimshotError, match="answer_column="):
         import_answers(survey, batch)
     import_answers(survey, batch, answer_column="witty")
     assert votes(survey) == [("W1", "serious")]

@@ -24,7 +24,7 @@ from schemathesis.specs.openapi.checks import response_schema_conformance
 import rimshot
 from rimshot.models.folder import SHIPPED
 from rimshot.web import limits
-from rimshot.web.functions import FUNCTIONS
+from rimshot.web.calls import TEXT_COMMANDS
 from rimshot.web.jobs import Jobs
 from rimshot.web.server import bare_app
 from rimshot.web.settings import Settings
@@ -161,7 +161,7 @@ def test_short_requests_overtake_a_long_batch(client):
         ('{"text": "Hi", "false_alarms": 0.99}', 422, "false-alarm rate"),
         ("{", 422, "body"),
         ("[" * 100_000, 400, "body"),
-        (json.dumps({"text": [""] * (limits.BATCH_TEXTS + 1)}), 413, "limit is 10,000"),
+        (json.dumps({"text": [""] * (limits.LIST_ITEMS + 1)}), 413, "limit is 10,000"),
         (" " * (limits.BODY_BYTES + 1), 413, "10,000,000 bytes"),
         ((b" " * 1_000_000 for _ in range(11)), 413, "10,000,000 bytes"),
     ],
@@ -239,7 +239,8 @@ def test_a_table_comes_back_as_the_command_writes_it(server, client, rimshot_com
     assert client.delete(job["url"]).status_code == 204
     assert (client.get(job["url"]).status_code, [*server.scratch.glob(f"*/{job['id']}")]) == (404, [])
     failed = finished(client, "/v1/detect/table", "ids.csv", b"id,body\n1,Hi\n")
-    assert failed["error"].startswith("ids.csv has no text column (found: id, body)")
+    assert failed["error"].endswith("(found: id, body). Name one with `text_column=NAME`.")
+    assert failed["error"].startswith("ids.csv has no text column")
 
 
 def test_a_recording_gives_the_commands_result(server, client, rimshot_command):
@@ -269,12 +270,12 @@ def test_an_upload_cannot_point_the_decoder_elsewhere(server, client):
     assert uploads_in(server) == []
 
 
-@pytest.mark.parametrize("function", FUNCTIONS, ids=lambda function: function.path)
-def test_generated_requests_get_answers_that_fit_the_schema(server, client, function):
+@pytest.mark.parametrize("command", TEXT_COMMANDS, ids=lambda command: command.function)
+def test_generated_requests_get_answers_that_fit_the_schema(server, client, command):
     schema = schemathesis.openapi.from_dict(client.get("/openapi.json").json())
 
     @settings(max_examples=6, suppress_health_check=[*HealthCheck])
-    @given(schema[function.path]["POST"].as_strategy())
+    @given(schema[f"/v1/{command.words.replace(' ', '/')}"]["POST"].as_strategy())
     def call(case):
         case.call_and_validate(base_url=server.url, checks=[not_a_server_error, response_schema_conformance])
 
@@ -348,7 +349,6 @@ def test_a_server_with_a_token_and_its_own_model(tmp_path, page):
         (["--token", ""], "token is empty"),
         (["--port", 70000], "Choose another --port"),
         (["--model", "."], "not a model folder"),
-        (["--model", SHIPPED / "language"], "is for language"),
         (["--model", SHIPPED / "pun", "--model", SHIPPED / "pun"], "Name one"),
     ],
 )

@@ -4,27 +4,27 @@ A column is given by name or as an expression, or else found by its name as in t
 those of the function in `rimshot`. See docs/spark.md.
 """
 
+import inspect
 import os
-import re
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import rimshot
+from rimshot.commands import COMMANDS
+from rimshot.declarations import Arguments, Command
 from rimshot.errors import RimshotError, require_extra
-from rimshot.headlines.rating import ratings_of
+from rimshot.files.digests import digest
 from rimshot.models.cache import borrow_cache
 from rimshot.models.encoder import encoder_folder
-from rimshot.models.folder import CARD, SHIPPED, read_model, task_of
-from rimshot.tables import columns as obvious
-from rimshot.tables.journal import digest
+from rimshot.models.folder import CARD, SHIPPED, read_model
+from rimshot.models.in_use import Models
+from rimshot.runner.batches import call_on_batch
+from rimshot.tables import table
 from rimshot.tables.schema import TypeSystem, names_beside
-from rimshot.tables.table import Column as Wanted
-from rimshot.tables.table import about_column, text_column
 
 require_extra("spark")
 
@@ -34,93 +34,102 @@ from pyspark.sql import Column, DataFrame, functions  # noqa: E402
 from pyspark.sql.pandas.functions import arrow_udf  # noqa: E402
 from pyspark.sql.pandas.types import from_arrow_type  # noqa: E402
 
-__all__ = ["check_knock_knock", "check_pun", "detect", "rate", "rewrite"]
-
-Chosen = str | Column | None
+__all__ = [name for name, command in COMMANDS.items() if command.shape == "row"]
 
 _ARROW = TypeSystem({float: pa.float64(), bool: pa.bool_(), int: pa.int64(), str: pa.string()}, pa.list_, pa.struct)
 
 
-def detect(df: DataFrame, text: Chosen = None, about: Chosen = None, **options: Any) -> DataFrame:
-    tasks = () if options.get("fast") else ("questions", "text", *("knock", "pun") * bool(options.get("explain")))
-    inputs = [_input(df, text_column(), text), _input(df, about_column(), about)]
-    return _with_results(df, inputs, partial(rimshot.detect, jobs=1), rimshot.Detection, tasks, options)
+def __getattr__(name: str) -> Callable[..., DataFrame]:
+    if name not in __all__:
+        raise AttributeError(f"module 'rimshot.spark' has no attribute {name!r}")
+    return _over_frame(COMMANDS[name])
 
 
-def check_knock_knock(df: DataFrame, text: Chosen = None, **options: Any) -> DataFrame:
-    inputs = [_input(df, obvious.JOKE, text)]
-    return _with_results(df, inputs, rimshot.check_knock_knock, rimshot.KnockKnockCheck, ["knock"], options)
+def __dir__() -> list[str]:
+    return __all__
 
 
-def check_pun(df: DataFrame, text: Chosen = None, **options: Any) -> DataFrame:
-    return _with_results(df, [_input(df, obvious.JOKE, text)], rimshot.check_pun, rimshot.PunCheck, ["pun"], options)
+def _over_frame(command: Command) -> Callable[..., DataFrame]:
+    signature = _signature(command)
+
+    def function(*positional: Any, **keywords: Any) -> DataFrame:
+        options = dict(signature.bind(*positional, **keywords).arguments)
+        frame = options.pop("df")
+        inputs = [_input(frame, column, options.pop(column.role, None)) for column in command.columns]
+        models = Models.of(options.pop("model", None), command.models)
+        options.pop("jobs", None)  # Spark gives each task one core
+        return _with_results(frame, inputs, command, options, models)
+
+    function.__name__ = command.function
+    function.__doc__ = f"{command.summary.capitalize()}, in each row. See `rimshot.{command.function}`."
+    function.__signature__ = signature  # type: ignore[attr-defined]
+    return function
 
 
-def rewrite(df: DataFrame, text: Chosen = None, **options: Any) -> DataFrame:
-    inputs = [_input(df, obvious.HEADLINE, text)]
-    return _with_results(df, inputs, rimshot.rewrite, rimshot.Rewriting, ["rewrite"], options)
+def _signature(command: Command) -> inspect.Signature:
+    """Return the library's own signature, with a frame first and each input as a column that may be left out."""
+    roles = {source.keyword: column.role for source, column in zip(command.inputs, command.columns, strict=True)}
+    parameters = [inspect.Parameter("df", inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=DataFrame)]
+    for name, parameter in inspect.signature(command.load_function()).parameters.items():
+        if name in roles:
+            parameters.append(parameter.replace(name=roles[name], default=None, annotation=str | Column | None))
+        else:
+            parameters.append(parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY))
+    return inspect.Signature(parameters, return_annotation=DataFrame)
 
 
-def rate(df: DataFrame, original: Chosen = None, edited: Chosen = None, **options: Any) -> DataFrame:
-    inputs = [_input(df, obvious.EDITED, edited), _input(df, obvious.ORIGINAL, original)]
-    return _with_results(df, inputs, _ratings, rimshot.Rating, ["rewrite"], options)
-
-
-def _ratings(*columns: Sequence[str | None], model: str | None = None) -> list[rimshot.Rating]:
-    return list(ratings_of(zip(*columns, strict=True), model=model, jobs=1))
-
-
-def _input(df: DataFrame, wanted: Wanted, chosen: Chosen) -> Column:
+def _input(frame: DataFrame, wanted: table.Column, chosen: str | Column | None) -> Column:
     """Return a column's text as bytes, since Spark's strings need not be valid UTF-8 and Arrow's must."""
     if not isinstance(chosen, Column):
-        try:
-            at = replace(wanted, chosen=chosen).locate("The DataFrame", df.columns)
-        except RimshotError as error:
-            raise RimshotError(re.sub(r"--(\w+)-column (.*)\.$", r'\1="\2".', str(error))) from None
-        chosen = functions.lit(None) if at is None else df[f"`{df.columns[at].replace('`', '``')}`"]
+        at = replace(wanted, chosen=chosen, keyword=wanted.role).locate("The DataFrame", frame.columns)
+        chosen = functions.lit(None) if at is None else frame[f"`{frame.columns[at].replace('`', '``')}`"]
     return chosen.cast("string").cast("binary")
 
 
 def _with_results(
-    df: DataFrame,
-    inputs: list[Column],
-    function: Callable[..., Any],
-    result_type: type,
-    tasks: Iterable[str],
-    options: dict[str, Any],
+    frame: DataFrame, inputs: list[Column], command: Command, options: Arguments, models: Models
 ) -> DataFrame:
-    """Only `inputs` travel to Python. `tasks` are those whose encoders `function` may need."""
-    function(*[[] for _ in inputs], **options)  # a wrong option is refused here, not in every task
-    given = options.pop("model", None)
-    own = [Path(folder) for folder in (given if isinstance(given, list | tuple) else [given]) if folder]
-    context, folders = df.sparkSession.sparkContext, {task_of(folder): folder for folder in own}
-    models = [_send(context, folder, [folder / CARD, *folder.glob("*.safetensors*")]) for folder in own]
-    caches = [name for task in tasks for name in _send_encoders(context, folders.get(task, SHIPPED / task))]
-    record, release = pa.struct(_ARROW.columns(result_type)), _release()
-    is_nested = any(pa.types.is_list(field.type) and pa.types.is_struct(field.type.value_type) for field in record)
+    """Only `inputs` travel to Python."""
+    call_on_batch(command, options, models, 1, [])  # a wrong option is refused here, not in every task
+    context = frame.sparkSession.sparkContext
+    sent_models = {task: _send_model(context, folder) for task, folder in models.chosen.items()}
+    sent_caches = [
+        name for task in command.encoders_for(options) for name in _send_encoders(context, models.folder(task))
+    ]
+    record = pa.struct(_ARROW.columns(command.load_result_type()))
+    release = _release()
 
     def judge(*columns: pa.Array) -> pa.Array:
         if _release() != release:
             raise RimshotError("This worker's Rimshot differs from the driver's. Install the same one on both.")
-        for name in caches:
+        for name in sent_caches:
             borrow_cache(Path(SparkFiles.get(name)))
-        paths = [*map(SparkFiles.get, models)]
+        received = Models({task: Path(SparkFiles.get(name)) for task, name in sent_models.items()})
         texts = [[(cell or b"").decode(errors="replace") for cell in cells.to_pylist()] for cells in columns]
-        results = function(*texts, **options, model=paths if len(paths) > 1 else next(iter(paths), None))
-        if is_nested:
-            return pa.array(map(asdict, results), record)
-        fields = [pa.array([getattr(result, field.name) for result in results], field.type) for field in record]
-        return pa.StructArray.from_arrays(fields, fields=list(record))
+        results = call_on_batch(command, options, received, 1, [*zip(*texts, strict=True)])
+        return _as_arrow(results, record)
 
     # Or Spark would run the model a second time to filter on a result.
     udf = arrow_udf(judge, from_arrow_type(record)).asNondeterministic()  # type: ignore[call-overload]
-    whole, *names = names_beside(df.columns, ["rimshot_result", *record.names])
+    whole, *names = names_beside(frame.columns, ["rimshot_result", *record.names])
     parts = (functions.col(whole)[field].alias(name) for field, name in zip(record.names, names, strict=True))
-    return df.select("*", udf(*inputs).alias(whole)).select("*", *parts).drop(whole)
+    return frame.select("*", udf(*inputs).alias(whole)).select("*", *parts).drop(whole)
+
+
+def _as_arrow(results: list[Any], record: pa.StructType) -> pa.Array:
+    """Go column by column where no field holds records, which is several times faster."""
+    if any(pa.types.is_struct(getattr(field.type, "value_type", field.type)) for field in record):
+        return pa.array(map(asdict, results), record)
+    columns = [pa.array([getattr(result, field.name) for result in results], field.type) for field in record]
+    return pa.StructArray.from_arrays(columns, fields=list(record))
 
 
 def _release() -> str:
     return digest(rimshot.__version__, sorted(SHIPPED.glob(f"*/{CARD}")))
+
+
+def _send_model(context: SparkContext, folder: Path) -> str:
+    return _send(context, folder, [folder / CARD, *folder.glob("*.safetensors*")])
 
 
 def _send_encoders(context: SparkContext, folder: Path) -> Iterator[str]:

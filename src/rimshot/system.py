@@ -45,6 +45,26 @@ def companion(target: Path, ending: str) -> Path:
     return target.with_name(f".rimshot-{target.name[:40]}-{tag}.{ending}")
 
 
+@contextmanager
+def sole_writer(output: Path, *others: Path) -> Iterator[None]:
+    """Keep other runs from `output`, and clear the scratch that killed runs left for it and for `others` beside it."""
+    from filelock import FileLock, Timeout
+
+    path = companion(output, "lock")
+    lock = FileLock(path, timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise RimshotError(f"Another run is writing {output}. Wait for it, or name another output.") from None
+    try:
+        clear_scratch([output, *others])
+        yield
+    finally:
+        with suppress(OSError):  # Windows removes it on release
+            path.unlink()
+        lock.release()
+
+
 def clear_scratch(targets: Iterable[Path]) -> None:
     """Remove what `staged` left for these targets in a killed process. No live one may be writing them."""
     prefixes = {companion(target, "") for target in targets}

@@ -196,7 +196,14 @@ class _Reader:
         # A recording column that the user chose is the whole of a recording's identity.
         roles = [role for role in COLUMN_NAMES if role != "id" or "recording" not in columns]
         self._wanted = [
-            Column(role, COLUMN_NAMES[role], columns.get(role), required=role == "label", preferred=True)
+            Column(
+                role,
+                COLUMN_NAMES[role],
+                columns.get(role),
+                required=role == "label",
+                preferred=True,
+                keyword=f'columns["{role}"]',
+            )
             for role in roles
         ]
         self._cut_at_laughs = cut_at_laughs

@@ -10,23 +10,24 @@ import sys
 from collections.abc import Sequence
 
 from rimshot import __version__
-from rimshot.cli import detect, headlines, listen, predict, serve, study, survey, tasks, wordplay
+from rimshot.cli import functions, serve, survey, tasks
+from rimshot.cli.options import Parser, as_flag
 from rimshot.cli.terminal import printable
-from rimshot.errors import RimshotError
+from rimshot.errors import RimshotError, worded_by
 
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         prog="rimshot",
         description="Computational humor on your own CPU. No text leaves this machine.",
         epilog='Try: rimshot detect "Does this make espresso?" --about "Swiss Army knife"',
     )
     parser.add_argument("--version", action="version", version=f"rimshot {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (detect, wordplay, headlines, listen, study, predict, tasks, survey, serve):
+    for module in (functions, tasks, survey, serve):
         module.add_commands(commands)
     return parser
 
@@ -38,6 +39,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser.print_help()
         return 2
     _prepare_process(options)
+    with worded_by(as_flag):
+        return _run(options)
+
+
+def _run(options: argparse.Namespace) -> int:
     try:
         options.run(options)
         sys.stdout.flush()

@@ -1,23 +1,58 @@
 """Options that mean the same in every command."""
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from rimshot.declarations import Command
+from rimshot.errors import Fix
 from rimshot.files.names import FORMATS
 
 if TYPE_CHECKING:
+    from rimshot.models.in_use import Models
     from rimshot.tables.read import Layout
 
-Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+Subcommands: TypeAlias = "argparse._SubParsersAction[Parser]"
 
 _FOR_THE_COMMAND = ("run", "task", "output", "json", "cache", "base", "verbose")
 _LAYOUT = ("format", "encoding", "sheet", "text_column", "about_column", "label_column", "speaker_column")
+_SHORT_FLAGS = {"n": "-n", "table": "-i", "output": "-o"}
+
+
+class Parser(argparse.ArgumentParser):
+    """Looks a function's defaults up only when its help is shown, since that imports the function."""
+
+    def __init__(self, *arguments: Any, **settings: Any) -> None:
+        super().__init__(*arguments, **settings)
+        self._defaults_to_show: list[tuple[argparse.Action, Callable[[], object]]] = []
+
+    def show_default(self, action: argparse.Action, default: Callable[[], object]) -> None:
+        self._defaults_to_show.append((action, default))
+
+    def format_help(self) -> str:
+        while self._defaults_to_show:
+            action, default = self._defaults_to_show.pop()
+            if default() not in (None, ()):
+                action.help = f"{action.help} (default: {default()})"
+        return super().format_help()
+
+
+def as_flag(fix: Fix) -> str:
+    """Word an option for the command line.
+
+    >>> [as_flag(fix) for fix in (Fix("text_column", "NAME"), Fix("transcript", False), Fix("table", "FILE"))]
+    ['--text-column NAME', '--no-transcript', '-i FILE']
+    """
+    name = fix.option.replace("_", "-")
+    if fix.value is False:
+        return f"--no-{name}"
+    flag = _SHORT_FLAGS.get(fix.option, f"--{name}")
+    return f"{flag} {fix.value}" if isinstance(fix.value, str) else flag
 
 
 def add_command(
-    commands: Commands, name: str, summary: str, run: Callable[[argparse.Namespace], None], examples: str = ""
-) -> argparse.ArgumentParser:
+    commands: Subcommands, name: str, summary: str, run: Callable[[argparse.Namespace], None], examples: str = ""
+) -> Parser:
     parser = commands.add_parser(
         name,
         help=summary,
@@ -29,13 +64,18 @@ def add_command(
     return parser
 
 
-def add_group(commands: Commands, name: str, summary: str, member: str = "COMMAND") -> Commands:
+def add_group(commands: Subcommands, name: str, summary: str, member: str = "COMMAND") -> Subcommands:
     parser = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
     return parser.add_subparsers(title=f"{member.lower()}s", metavar=member, required=True)
 
 
-def add_model_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", metavar="DIR", help="a folder made by `rimshot train` (default: the shipped model)")
+def add_model_option(parser: argparse.ArgumentParser, tasks: Sequence[str] = ()) -> None:
+    """Add `--model`. With `tasks`, it may be given once for each of them."""
+    purpose = "a folder made by `rimshot train`, in place of the shipped model"
+    if tasks:
+        parser.add_argument("--model", action="append", metavar="DIR", help=f"{purpose} for {' or '.join(tasks)}")
+    else:
+        parser.add_argument("--model", metavar="DIR", help=purpose)
 
 
 def add_machine_options(parser: argparse.ArgumentParser) -> None:
@@ -53,7 +93,7 @@ def add_input_options(parser: argparse.ArgumentParser, purpose: str, *roles: str
         "-i",
         "--input",
         metavar="FILE",
-        help=f"{purpose}: CSV, TSV, JSON Lines, Parquet, xlsx or one text a line; may be gzipped; - is standard input",
+        help=f"{purpose}: CSV, TSV, JSON, Parquet, xlsx, a document or one text a line; - is standard input",
     )
     add_layout_options(group, *roles)
 
@@ -62,7 +102,7 @@ def add_layout_options(group: argparse._ArgumentGroup, *roles: str) -> None:
     for role in roles:
         group.add_argument(f"--{role}-column", metavar="NAME", help=f"the {role} column, if it is not obvious")
     group.add_argument("--sheet", metavar="NAME", help="the sheet, if a workbook has several that fit")
-    group.add_argument("--encoding", metavar="NAME", help="the encoding, if not Unicode or Windows-1252")
+    group.add_argument("--encoding", metavar="NAME", help="the encoding, if it cannot be worked out")
     group.add_argument("--format", choices=FORMATS, help="the format, if the file does not show it")
 
 
@@ -81,6 +121,18 @@ def given_options(options: argparse.Namespace) -> dict[str, Any]:
     """Return the options that were given, as keywords for the function behind the command."""
     values = {"table" if name == "input" else name: value for name, value in vars(options).items()}
     return {name: value for name, value in values.items() if value is not None and name not in _FOR_THE_COMMAND}
+
+
+def options_of(command: Command, given: argparse.Namespace) -> dict[str, Any]:
+    """Return those of a command's declared options that were given."""
+    values = {option.name: getattr(given, option.name) for option in command.options}
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def models_of(command: Command, given: argparse.Namespace) -> "Models":
+    from rimshot.models.in_use import Models
+
+    return Models.of(getattr(given, "model", None), command.models)
 
 
 def layout_of(options: argparse.Namespace) -> "Layout":

@@ -1,104 +1,79 @@
-"""`rimshot predict`."""
+"""`rimshot predict`, whose one file is a script or a table of lines."""
 
 import argparse
 import sys
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rimshot.cli.options import (
-    Commands,
-    add_command,
-    add_layout_options,
-    add_machine_options,
-    add_model_option,
-    add_output_options,
-    layout_of,
-)
-from rimshot.cli.terminal import printable, styled
-from rimshot.clock import clock
-from rimshot.errors import RimshotError
+from rimshot.cli.options import add_layout_options, add_output_options, layout_of, models_of
+from rimshot.declarations import Command
+from rimshot.errors import Fix, RimshotError
 
 if TYPE_CHECKING:
-    from rimshot.analysis.predict.predictor import LinePrediction, Predictor
     from rimshot.files.formats import Format
     from rimshot.files.source import Source
 
-_EXAMPLES = """\
-  rimshot predict pilot.fdx
-  rimshot predict episode.srt -o scored.csv
-  rimshot predict rehearsal/turns.csv --model my-model"""
-_BAR = 10
 
-
-def add_commands(commands: Commands) -> None:
-    parser = add_command(
-        commands, "predict", "mark the lines of a script that are likely to get a laugh", _run, _EXAMPLES
-    )
+def add_arguments(parser: argparse.ArgumentParser, command: Command) -> None:
     parser.add_argument(
         "input",
         metavar="SCRIPT",
         help="a script or talk (text, Final Draft, Word, PDF, RTF, HTML, Markdown), subtitles or a table of lines; "
         "- is standard input",
     )
-    parser.set_defaults(texts=[])
-    add_model_option(parser)
     add_layout_options(parser.add_argument_group("reading a table"), "text", "speaker")
     add_output_options(parser)
-    add_machine_options(parser)
 
 
-def _run(options: argparse.Namespace) -> None:
-    from rimshot.analysis.predict.predictor import is_table, load_predictor
+def run(command: Command, given: argparse.Namespace) -> None:
+    from rimshot.analysis.predict.predictor import is_table
     from rimshot.files.formats import format_of
     from rimshot.files.source import open_source
+    from rimshot.runner.tables import TableFile
 
-    predictor = load_predictor(options.model)
-    if options.format not in (None, "txt") or options.text_column or options.speaker_column:
-        _run_table(predictor, options)
+    if given.format not in (None, "txt") or given.text_column or given.speaker_column:
+        _run_table(command, given)
         return
-    with open_source(options.input, options.encoding) as source:
+    with open_source(given.input, given.encoding) as source:
         format = format_of(source)
         if not is_table(source, format):
-            _run_script(predictor, source, format, options)
-        elif options.format == "txt":
-            _run_script(predictor, source, "text", options)
-        elif options.input != "-" and Path(options.input).is_file():
-            _run_table(predictor, options)
+            _run_script(command, source, format, given)
+        elif given.format == "txt":
+            _run_script(command, source, "text", given)
+        elif TableFile(given.input, layout_of(given)).can_be_read_again:
+            _run_table(command, given)
         else:
-            raise RimshotError(f"{source.name} is a table in a pipe. Name its format with --format.")
+            raise RimshotError(f"{source.name} is a table in a pipe.", "Name its format with {}.", Fix("format"))
 
 
-def _run_table(predictor: "Predictor", options: argparse.Namespace) -> None:
-    from rimshot.analysis.predict.predictor import LinePrediction
-    from rimshot.cli.rows import Job, run_job
+def _run_table(command: Command, given: argparse.Namespace) -> None:
+    from rimshot.analysis.predict.predictor import load_predictor
+    from rimshot.cli.results import send_rows
+    from rimshot.cli.views import view_of
+    from rimshot.runner.row_function import RowFunction
+    from rimshot.runner.tables import TableFile
 
-    judge = partial(predictor.predict_rows, jobs=options.jobs)
-    job = Job(predictor.columns(layout_of(options)), LinePrediction, judge, lambda _, line: [_show(line)], _outcome)
-    run_job(job, options)
+    models = models_of(command, given)
+    predictor = load_predictor(models)
+    layout = layout_of(given)
+    function = RowFunction(
+        columns=predictor.columns(layout),
+        result_type=command.load_result_type(),
+        results=partial(predictor.predict_rows, jobs=given.jobs),
+        model_folders=[*models.chosen.values()],
+    )
+    send_rows(function, TableFile(given.input, layout), view_of(command), given)
 
 
-def _run_script(predictor: "Predictor", source: "Source", format: "Format", options: argparse.Namespace) -> None:
-    from rimshot.analysis.predict.predictor import LinePrediction, transcript_lines
-    from rimshot.cli.rows import run_maker
+def _run_script(command: Command, source: "Source", format: "Format", given: argparse.Namespace) -> None:
+    from rimshot.analysis.predict.predictor import load_predictor, transcript_lines
+    from rimshot.cli.results import send_made
+    from rimshot.cli.views import view_of
     from rimshot.dialogue.transcripts import transcript_of
 
+    predictor = load_predictor(models_of(command, given))
     transcript = transcript_of(source, format)
-    predict = partial(predictor.predict, transcript_lines(transcript), options.jobs)
-    run_maker(predict, LinePrediction, _show, options, [options.input])
+    predict = partial(predictor.predict, transcript_lines(transcript), given.jobs)
+    send_made(predict, command.load_result_type(), view_of(command), given, [given.input])
     if transcript.unspoken:
         print(f"Lines of titles, headings and action that were left out: {transcript.unspoken:,}.", file=sys.stderr)
-
-
-def _outcome(line: "LinePrediction") -> str:
-    return "likely" if line.likely else "unlikely"
-
-
-def _show(line: "LinePrediction") -> str:
-    said = printable(f"{line.speaker}: {line.text}" if line.speaker else line.text)
-    if line.score is None:
-        return f"{styled('error', 'red')}  {line.error}  {said[:40]}"
-    bar = ("█" * round(line.score * _BAR)).ljust(_BAR)
-    mark = styled(f"laugh {bar}", "magenta") if line.likely else styled(f"      {bar}", "dim")
-    time = "" if line.start is None else styled(clock(line.start), "dim") + "  "
-    return f"{mark} {line.score:.2f}  {time}{said}"

@@ -3,7 +3,8 @@
 import argparse
 import os
 
-from rimshot.cli.options import Commands, add_command, add_machine_options
+from rimshot.cli.options import Subcommands, add_command, add_machine_options, add_model_option
+from rimshot.commands import MODEL_TASKS
 from rimshot.errors import require_extra
 
 _EXAMPLES = """\
@@ -11,19 +12,13 @@ _EXAMPLES = """\
   rimshot serve --host 0.0.0.0 --token "$SECRET" --model my-shop"""
 
 
-def add_commands(commands: Commands) -> None:
+def add_commands(commands: Subcommands) -> None:
     parser = add_command(commands, "serve", "run the web page and the HTTP API", _run, _EXAMPLES)
     add_address_options(parser, 8000)
     parser.add_argument(
         "--token", metavar="T", help="the secret that callers must send; needed beyond loopback (or set RIMSHOT_TOKEN)"
     )
-    parser.add_argument(
-        "--model",
-        action="append",
-        default=[],
-        metavar="DIR",
-        help="a folder made by `rimshot train`, in place of the model that its card names; may be repeated",
-    )
+    add_model_option(parser, MODEL_TASKS)
     add_machine_options(parser)
 
 

@@ -9,7 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rimshot.cli.options import Commands, add_command, add_group, add_input_options, given_options
+from rimshot.cli.options import Subcommands, add_command, add_group, add_input_options, given_options
 from rimshot.cli.serve import add_address_options
 from rimshot.cli.terminal import printable, styled
 from rimshot.errors import RimshotError, require_extra
@@ -38,7 +38,7 @@ _SURVEY_HELP = "a file made by `survey create`"
 _WATCH_SECONDS = 2
 
 
-def add_commands(commands: Commands) -> None:
+def add_commands(commands: Subcommands) -> None:
     group = add_group(commands, "survey", "gather people's labels and ratings")
     _add_create_commands(add_group(group, "create", "make a survey from a table", "KIND"))
 
@@ -74,7 +74,7 @@ def add_commands(commands: Commands) -> None:
         parser.set_defaults(cache=None, base=None, verbose=None)
 
 
-def _add_rater_commands(group: Commands) -> None:
+def _add_rater_commands(group: Subcommands) -> None:
     raters = add_command(group, "raters", "list the raters", _raters)
     remove = add_command(group, "remove", "stop counting a rater's answers", _remove)
     restore = add_command(group, "restore", "count a removed rater's answers again", _restore)
@@ -85,7 +85,7 @@ def _add_rater_commands(group: Commands) -> None:
         parser.add_argument("raters", nargs="+", metavar="RATER", help="a name that `survey raters` lists")
 
 
-def _add_create_commands(kinds: Commands) -> None:
+def _add_create_commands(kinds: Subcommands) -> None:
     for kind, summary in _KINDS.items():
         parser = add_command(kinds, kind, summary, _create, f"  rimshot survey create {kind} -i table.csv -o my.survey")
         parser.set_defaults(kind=kind)

@@ -9,7 +9,7 @@ from typing import Any
 
 import rimshot
 from rimshot.cli.options import (
-    Commands,
+    Subcommands,
     add_command,
     add_group,
     add_input_options,
@@ -38,7 +38,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 
 
 def _add_task(
-    group: Commands, verb: str, task: str, action: Action, run: Callable[[argparse.Namespace], None]
+    group: Subcommands, verb: str, task: str, action: Action, run: Callable[[argparse.Namespace], None]
 ) -> argparse.ArgumentParser:
     examples = "\n".join(f"  rimshot {verb} {task} {example}" for example in action.examples)
     parser = add_command(group, task, action.summary, run, examples)
@@ -61,7 +61,7 @@ def _add_task(
     return parser
 
 
-def add_commands(commands: Commands) -> None:
+def add_commands(commands: Subcommands) -> None:
     group = add_group(commands, "train", "train a model; run again, an interrupted run continues", "TASK")
     for task, action in TRAINABLE.items():
         parser = _add_task(group, "train", task, action, _train)

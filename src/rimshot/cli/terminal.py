@@ -5,14 +5,11 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rimshot.stats import Figure
 
-Item = TypeVar("Item")
-
-_ROWS_PER_UPDATE = 64
 _BAR = "{desc} {bar} {percentage:3.0f}% {remaining} left"
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _STYLES = {"red": "1;31", "green": "32", "yellow": "33", "magenta": "1;35", "bold": "1", "dim": "2", "marked": "1;4;35"}
@@ -37,19 +34,10 @@ def styled(text: str, style: str) -> str:
     return text
 
 
-def with_progress(items: Iterable[Item], total: int) -> Iterator[Item]:
-    """Pass rows through, showing progress."""
-    with progress_bar() as show:
-        for number, item in enumerate(items):
-            if not number % _ROWS_PER_UPDATE:
-                show(f"{total:,} rows", number / total)
-            yield item
-
-
 @contextmanager
-def progress_bar() -> Iterator[Callable[[str, float], None]]:
+def progress_bar(*, shown: bool = True) -> Iterator[Callable[[str, float], None]]:
     """Yield a function that shows what is being done and the share of it that is, on a terminal only."""
-    if not sys.stderr.isatty():
+    if not (shown and sys.stderr.isatty()):
         yield lambda label, share: None
         return
     from tqdm import tqdm

@@ -5,19 +5,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
-from pathlib import Path
-from typing import Any, TypedDict, Unpack, overload
+from typing import Any, overload
 
 import numpy as np
 
+from rimshot.commands import COMMANDS
 from rimshot.detection.cuts import DIGITS, checked_rate
 from rimshot.detection.explain import carrying_words, reasons_for
 from rimshot.detection.head import Floats
 from rimshot.detection.judge import NOT_ENGLISH, Judge, Passages, Verdict, Verdicts
-from rimshot.errors import RimshotError
 from rimshot.inputs import fault_in, paired
 from rimshot.language.words import words_of
-from rimshot.models.folder import load_model, task_of
+from rimshot.models.folder import load_model
+from rimshot.models.in_use import ModelChoice, Models
 from rimshot.system import core_count
 from rimshot.tables.table import text_of
 
@@ -59,22 +59,24 @@ class Detection:
 class Detector:
     """The `questions` model for texts with a title, and the `text` model for the rest. Threads may share it."""
 
-    def __init__(self, chosen: dict[str, Judge]) -> None:
-        self._chosen = chosen
+    def __init__(self, models: Models) -> None:
+        self.models = models
 
     @cached_property
     def questions(self) -> Judge:
-        return self._chosen.get("questions") or load_judge("questions")
+        return self.models.load(Judge, "questions")
 
     @cached_property
     def text(self) -> Judge:
-        return self._chosen.get("text") or load_judge("text")
+        return self.models.load(Judge, "text")
 
     @cached_property
     def untitled(self) -> Judge:
         """A user who trained on questions without titles means that model for them."""
-        own = self._chosen.get("questions")
-        return own if own and own.trained_without_titles and "text" not in self._chosen else self.text
+        chosen = self.models.chosen
+        if "questions" in chosen and "text" not in chosen and self.questions.trained_without_titles:
+            return self.questions
+        return self.text
 
     def stream(
         self,
@@ -151,7 +153,9 @@ class _Run:
 
     def _explained(self, result: Detection, judge: Judge, passage: str, title: Sequence[str]) -> Detection:
         highlights = carrying_words(judge, passage, title, fast=self.fast, jobs=self.jobs)
-        reasons = reasons_for(passage, highlights, result.incongruity, result.subjectivity or 0, fast=self.fast)
+        reasons = reasons_for(
+            passage, highlights, result.incongruity, result.subjectivity or 0, self.detector.models, fast=self.fast
+        )
         return replace(result, reasons=(*result.reasons, *reasons), highlights=highlights)
 
 
@@ -185,58 +189,43 @@ def load_judge(task: str, model: PathLike | None = None) -> Judge:
     return load_model(Judge, task, model)
 
 
-def load_detector(*models: PathLike | None) -> Detector:
-    """Each folder replaces the shipped model that its card names."""
-    chosen: dict[str, Judge] = {}
-    for folder in filter(None, models):
-        if (task := task_of(Path(folder))) not in ("questions", "text"):
-            raise RimshotError(f"The model in {folder} is for {task}. This needs one for questions or text.")
-        if task in chosen:
-            raise RimshotError(f"Got two models for {task}. Give at most one for questions and one for text.")
-        chosen[task] = load_judge(task, folder)
-    return Detector(chosen)
-
-
-class DetectOptions(TypedDict, total=False):
-    fast: bool
-    explain: bool
-    false_alarms: float | None
-    model: PathLike | Sequence[PathLike] | None
-    jobs: int | None
-
-
 @overload
-def detect(text: str, about: str | None = None, **options: Unpack[DetectOptions]) -> Detection: ...  # type: ignore[overload-overlap]
+def detect(text: str, about: str | None = None, **options: Any) -> Detection: ...
 
 
 @overload
 def detect(
-    text: Iterable[str | None], about: str | Iterable[str | None] | None = None, **options: Unpack[DetectOptions]
+    text: Iterable[str | None], about: str | Iterable[str | None] | None = None, **options: Any
 ) -> list[Detection]: ...
 
 
-def detect(
+def detect(  # type: ignore[misc]
     text: str | Iterable[str | None],
     about: str | Iterable[str | None] | None = None,
     *,
     fast: bool = False,
     explain: bool = False,
     false_alarms: float | None = None,
-    model: PathLike | Sequence[PathLike] | None = None,
+    model: ModelChoice = None,
     jobs: int | None = None,
 ) -> Detection | list[Detection]:
     """Tell whether a text, or each of several, is a joke.
 
-    `about` is the title of the product that a question is about: one for all texts, or one for each. `fast` uses the
-    first stage alone, which needs no download. `explain` gives the evidence for a joke. `false_alarms` is the share of
-    ordinary texts that may be called `joke`. `model` names folders made by `train`, and `jobs` limits the cores used.
+    Args:
+        text: A text, or a column of them.
+        about: The title of the product that a question is about: one for all texts, or one for each.
+        fast: Use the first stage alone, which is less exact and needs no download.
+        explain: Give the evidence for each joke.
+        false_alarms: The share of ordinary texts that may be called `joke`, such as 0.01. None takes the model's.
+        model: A folder made by `train`, or several. Each replaces the model that its card names.
+        jobs: The most cores to use. None takes all that are allowed.
 
     >>> detect("Will this help me find the meaning of life?", about="Smart speaker").verdict
     'joke'
     >>> [result.verdict for result in detect(["My card has not arrived yet.", ""])]
     ['serious', None]
     """
-    detector = load_detector(*(model if isinstance(model, list | tuple) else [model]))
+    detector = Detector(Models.of(model, COMMANDS["detect"].models))
     pairs = paired(text, about, ("texts", "titles"))
     results = list(detector.stream(pairs, fast=fast, explain=explain, false_alarms=false_alarms, jobs=jobs))
     return results[0] if isinstance(text, str) else results

@@ -8,6 +8,7 @@ import numpy as np
 from rimshot.detection.judge import Judge
 from rimshot.language.english import english
 from rimshot.language.words import plain, words_of
+from rimshot.models.in_use import Models
 
 TYPED_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 
@@ -43,21 +44,21 @@ def carrying_words(judge: Judge, passage: str, title: Sequence[str], *, fast: bo
     return tuple(words[at] for at in sorted(top.tolist()) if drops[at] > least)
 
 
-def knock_knock_reason(text: str) -> str | None:
+def knock_knock_reason(text: str, models: Models) -> str | None:
     from rimshot.wordplay.knock.checker import check_knock_knock
 
-    found = check_knock_knock(text) if "knock" in text.lower() else None
+    found = check_knock_knock(text, model=models) if "knock" in text.lower() else None
     return f"a knock-knock joke: {str(found.reason).removesuffix('.')}" if found and found.is_joke else None
 
 
-def pun_reason(passage: str) -> str | None:
+def pun_reason(passage: str, models: Models) -> str | None:
     from rimshot.wordplay.ears import load_ear
     from rimshot.wordplay.pun.checker import check_pun
 
-    found = check_pun(passage)
+    found = check_pun(passage, model=models)
     if (found.score or 0) < _SURE_PUN or not found.readings:
         return None
-    word, other, ear = str(found.word), found.readings[0], load_ear()
+    word, other, ear = str(found.word), found.readings[0], load_ear(models)
     said = ear.say([word])
     # The check always names its best guess at the other word. Only a close one is evidence.
     if found.kind == "sound-alike" and ear.similarity(ear.cost(ear.say(other.split()), said), said) > _CLOSE_SOUND:
@@ -66,13 +67,19 @@ def pun_reason(passage: str) -> str | None:
 
 
 def reasons_for(
-    passage: str, highlights: Sequence[str], incongruity: float | None, subjectivity: float, *, fast: bool
+    passage: str,
+    highlights: Sequence[str],
+    incongruity: float | None,
+    subjectivity: float,
+    models: Models,
+    *,
+    fast: bool,
 ) -> list[str]:
     """`fast` leaves out wordplay, whose checks need the encoder."""
     quoted = ", ".join(f'"{word}"' for word in highlights)
     reasons = [
         f"the score rests on {quoted}" if highlights else None,
-        None if fast else knock_knock_reason(passage) or pun_reason(passage),
+        None if fast else knock_knock_reason(passage, models) or pun_reason(passage, models),
         "it does not suit the title" if (incongruity or 0) > _MISMATCH else None,
         "its tone is subjective" if subjectivity > _SUBJECTIVE else None,
     ]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from rimshot.dialogue.events import Annotation, Span, Utterance
 from rimshot.dialogue.labelling import LONGEST_PAUSE
 from rimshot.dialogue.labels import Kind, add_label
-from rimshot.errors import RimshotError
+from rimshot.errors import Fix, RimshotError
 
 _EVENT_TIERS: dict[Kind, str] = {
     "laughter": r"(audience[ _-]?)?laugh.*",
@@ -96,8 +96,9 @@ def _turn_tiers(tiers: Sequence[Tier], chosen: Sequence[str], source: str) -> li
         if len(named) == 1:
             return named
     raise RimshotError(
-        f"{source} has several tiers that could hold turns ({', '.join(tier.name for tier in tiers)}). "
-        "Choose with --tier NAME; give it once for each speaker's tier."
+        f"{source} has several tiers that could hold turns ({', '.join(tier.name for tier in tiers)}).",
+        "Choose with {}; name each speaker's tier.",
+        Fix("tier", "NAME"),
     )
 
 

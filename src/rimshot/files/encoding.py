@@ -4,13 +4,14 @@ import codecs
 import re
 from pathlib import Path
 
-from rimshot.errors import RimshotError
+from rimshot.errors import Fix, RimshotError
 
 _BLOCK = 1 << 16
 _AS_LIKELY = 0.8
 _USUAL = "Windows-1252"
 _REPLACEMENT = "\ufffd"
-_NAME_IT = "Save it as UTF-8, or name its encoding with --encoding, such as cp1252, cp1250, mac-roman or gbk."
+_OPTION = Fix("encoding")
+_NAME_IT = "Save it as UTF-8, or name its encoding with {}, such as cp1252, cp1250, mac-roman or gbk."
 
 _SMALL = "àáâãäåæçèéêëíîïñòóôõöøœùúûüß"
 _CAPITAL = _SMALL.removesuffix("ß").upper()
@@ -36,7 +37,7 @@ def encoding_of(path: Path, name: str, chosen: str | None = None) -> str:
     try:
         encoding = codecs.lookup(chosen or _detected(path, name)).name
         is_whole = _decodes(path, encoding)
-    except LookupError:
+    except (LookupError, ValueError):
         raise RimshotError(f"{chosen} is not an encoding. Try utf-8 or cp1252.") from None
     if not is_whole:
         raise _undecodable(path, name, encoding)
@@ -50,7 +51,7 @@ def _detected(path: Path, name: str) -> str:
     guesses = chardet.detect_all(content, ignore_threshold=True, max_bytes=len(content), prefer_superset=True)
     best = guesses[0]["encoding"]
     if best is None:
-        raise RimshotError(f"{name} is not text in a known encoding. {_NAME_IT}")
+        raise RimshotError(f"{name} is not text in a known encoding.", _NAME_IT, _OPTION)
     if best.lower().startswith(("utf-16", "utf-32")):
         return best
     if _is_mostly_utf8(content):
@@ -65,15 +66,16 @@ def _detected(path: Path, name: str) -> str:
         is_likely = any(guess["encoding"] == encoding for guess in likely)
         if is_likely and not _NOT_ENGLISH.search(content.decode(encoding, "replace")):
             return encoding
-    raise RimshotError(f"{name} is not UTF-8, and has too few accents to show which encoding it is. {_NAME_IT}")
+    raise RimshotError(f"{name} is not UTF-8, and has too few accents to show which encoding it is.", _NAME_IT, _OPTION)
 
 
 def _undecodable(path: Path, name: str, encoding: str) -> RimshotError:
     text = path.read_bytes().decode(encoding, "replace")
     line = text.partition(_REPLACEMENT)[0].count("\n") + 1 if _REPLACEMENT in text else 1
     return RimshotError(
-        f"{name}, line {line}, is not {encoding.removesuffix('-sig')} text. "
-        "Retype the odd character there, or name the right encoding with --encoding."
+        f"{name}, line {line}, is not {encoding.removesuffix('-sig')} text.",
+        "Retype the odd character there, or name the right encoding with {}.",
+        _OPTION,
     )
 
 

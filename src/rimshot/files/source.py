@@ -42,9 +42,6 @@ class Source:
         encoding = encoding_of(self.path, self.name, self.chosen_encoding)
         return "utf-8-sig" if encoding == "utf-8" else encoding
 
-    def undecodable(self) -> RimshotError:
-        return RimshotError(f"{self.name} is not text.")
-
 
 @contextmanager
 def open_source(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[Source]:

@@ -8,11 +8,13 @@ from numpy.typing import NDArray
 
 from rimshot.headlines.edits import Edit
 from rimshot.headlines.slots import KINDS, Slot, blanked, marked, slots_of
+from rimshot.language.ear import Ear
 from rimshot.language.english import english
 from rimshot.language.search import Lexicon
 from rimshot.language.taste import Taste
 from rimshot.language.words import spoken_words
 from rimshot.models.folder import Model
+from rimshot.models.in_use import Models
 from rimshot.models.on_demand import EncoderOnDemand
 from rimshot.models.packing import table_rows, unpack_words
 from rimshot.wordplay.ears import load_ear
@@ -52,28 +54,37 @@ def log_softmax(logits: Floats) -> Floats:
     return logs
 
 
+class EditGrader(EncoderOnDemand):
+    """The part of a `rewrite` model that `rate` needs, which knows nothing of words' sounds."""
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(model.card["base"], model.parts["adapter"])
+        self._head = model.parts["head"]
+
+    def grade(self, edit: Edit) -> float:
+        score = self.encoder.scored(self.encoder.tokenize(*marked(edit)), self._head)
+        return round(min(max(score, 0.0), BEST_GRADE), 3)
+
+
 class Networks:
     """Threads may share it."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, grader: EditGrader | None = None, ear: Ear | None = None) -> None:
+        self._ear = ear or load_ear(Models())
         card, parts = model.card, model.parts
         self.name = str(card["name"])
         self.words = unpack_words(parts["replacements"]["words"])
         self.numbers = {word: number for number, word in enumerate(self.words)}
         self.weights = np.array(card["weights"]["proposal"], np.float32).reshape(len(FEATURES))
         self.decline_above = float(card["thresholds"]["tragedy"])
-        self._reader, self._rater = (
-            EncoderOnDemand(card["base"], parts[name]) for name in ("reader_adapter", "adapter")
-        )
-        self._head, self._reader_head, self._replacements = parts["head"], parts["reader_head"], parts["replacements"]
+        self._reader = EncoderOnDemand(card["base"], parts["reader_adapter"])
+        self._reader_head = parts["reader_head"]
+        self._replacements = parts["replacements"]
+        self.grade = (grader or EditGrader(model)).grade
         self.habits: Floats = parts["tastes"]["habits"]
         """How much each word must be held back, or it would turn up in every other headline."""
         self.charms: Floats = parts["tastes"]["charms"]
         """Each word's mean grade, whatever the headline, less that of all words."""
-
-    def grade(self, edit: Edit) -> float:
-        encoder = self._rater.encoder
-        return round(min(max(encoder.scored(encoder.tokenize(*marked(edit)), self._head), 0.0), BEST_GRADE), 3)
 
     def read(self, headline: str) -> Reading:
         encoder, slots = self._reader.encoder, slots_of(headline)
@@ -102,7 +113,7 @@ class Networks:
 
     def _likeness(self, words: list[str]) -> Floats:
         """Return how much each word sounds like some others: 0 if nobody would hear it, or it is a form of them."""
-        ear, likeness = load_ear(), np.zeros(len(self.words), np.float32)
+        ear, likeness = self._ear, np.zeros(len(self.words), np.float32)
         if _SHORTEST_SOUND <= len(said := ear.say(words)) <= 4 * _SHORTEST_SOUND:
             lexicon, places = self._lexicon
             matches = lexicon.search(said, ear.costs, starts=[0], beam=400)
@@ -124,5 +135,5 @@ class Networks:
     def _lexicon(self) -> tuple[Lexicon, NDArray[np.intp]]:
         """Words that the dictionary lacks would each cost a guess at their sound."""
         known = [word for word in self.words if word in english().pronouncer.dictionary]
-        lexicon, places = load_ear().lexicon(known, np.zeros(len(known)))
+        lexicon, places = self._ear.lexicon(known, np.zeros(len(known)))
         return lexicon, np.array([self.numbers[word] for word in known])[places]

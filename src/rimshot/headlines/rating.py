@@ -1,22 +1,20 @@
 """`rate`: how funny people would find an edit of a headline."""
 
-import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
-from typing import overload
+from typing import Any, overload
 
+from rimshot.commands import COMMANDS
 from rimshot.headlines.edits import SLOT, Edit, untokenised
-from rimshot.headlines.networks import Networks
+from rimshot.headlines.networks import EditGrader
 from rimshot.headlines.slots import LONGEST_HEADLINE, shared_ends
 from rimshot.inputs import fault_in, paired
 from rimshot.models.encoder import on_all_cores
-from rimshot.models.folder import load_model
+from rimshot.models.in_use import ModelChoice, Models
 from rimshot.tables.table import text_of
 
-_BATCH = 1024
 _WORD = re.compile(r"\w+(?:['’](?!s\b)\w+)*|[\U0001f300-\U0001faff]")
 
 
@@ -61,47 +59,45 @@ def edit_between(original: str, edited: str) -> Edit | None:
     return Edit(original[:start], original[start:end], original[end:], edited[new_start:new_end])
 
 
-def ratings_of(
-    pairs: Iterable[Sequence[object]], *, model: str | os.PathLike[str] | None = None, jobs: int | None = None
-) -> Iterator[Rating]:
-    """Grade (edited, original) pairs in order, holding only a batch of them at a time."""
-    rating, remaining = partial(_rating, load_model(Networks, "rewrite", model)), iter(pairs)
-    while batch := list(islice(remaining, _BATCH)):
-        yield rating(batch[0])  # loads the encoder before threads want it
-        yield from on_all_cores(rating, batch[1:], jobs)
-
-
-def _rating(networks: Networks, pair: Sequence[object]) -> Rating:
+def _rating(grader: EditGrader, pair: Sequence[object]) -> Rating:
     edited, original = map(text_of, pair)
     for name, text in (("original", original), ("edited", edited)):
         if fault := fault_in(text, LONGEST_HEADLINE):
             return Rating(None, None, None, f"{name} {fault}")
     if (edit := edit_between(original, edited)) is None:
         return Rating(0.0, "", "")
-    return Rating(networks.grade(edit), edit.replaced, edit.replacement)
+    return Rating(grader.grade(edit), edit.replaced, edit.replacement)
 
 
 @overload
-def rate(original: str, edited: str, *, model: str | os.PathLike[str] | None = None) -> Rating: ...  # type: ignore[overload-overlap]
+def rate(original: str, edited: str, **options: Any) -> Rating: ...
 
 
 @overload
-def rate(
-    original: str | Iterable[str | None], edited: Iterable[str | None], *, model: str | os.PathLike[str] | None = None
-) -> list[Rating]: ...
+def rate(original: str | Iterable[str | None], edited: Iterable[str | None], **options: Any) -> list[Rating]: ...
 
 
-def rate(
+def rate(  # type: ignore[misc]
     original: str | Iterable[str | None],
     edited: str | Iterable[str | None],
     *,
-    model: str | os.PathLike[str] | None = None,
+    model: ModelChoice = None,
+    jobs: int | None = None,
 ) -> Rating | list[Rating]:
-    """Grade an edit, or each of several. `original` is one headline for all edits, or one for each.
+    """Grade an edit of a headline, or each of several, as people would.
+
+    Args:
+        original: The plain headline: one for all edits, or one for each.
+        edited: An edit of it, or a column of them.
+        model: A `rewrite` folder made by `train`, in place of the shipped one.
+        jobs: The most cores to use. None takes all that are allowed.
 
     >>> dull, silly = rate("Mayor hires a lawyer", ["Mayor hires a consultant", "Mayor hires a hamster"])
     >>> dull.funniness < silly.funniness
     True
     """
-    ratings = list(ratings_of(paired(edited, original, ("edits", "originals")), model=model))
+    grader = Models.of(model, COMMANDS["rate"].models).load(EditGrader, "rewrite")
+    pairs = paired(edited, original, ("edits", "originals"))
+    ratings = [_rating(grader, pair) for pair in pairs[:1]]  # loads the encoder before threads want it
+    ratings += on_all_cores(partial(_rating, grader), pairs[1:], jobs)
     return ratings[0] if isinstance(edited, str) else ratings

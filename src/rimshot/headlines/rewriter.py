@@ -1,35 +1,36 @@
 """`rewrite`: funny variants of a headline."""
 
-import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Literal, overload
 
 import numpy as np
 
+from rimshot.commands import COMMANDS
 from rimshot.errors import RimshotError, checked_count
 from rimshot.headlines.baselines import random_choices, translated_choices
 from rimshot.headlines.choosing import Choice, choose
 from rimshot.headlines.fitting import written
 from rimshot.headlines.manners import touches_a_group
-from rimshot.headlines.networks import Floats, Networks, Reading
+from rimshot.headlines.networks import EditGrader, Floats, Networks, Reading
 from rimshot.headlines.seq2seq.network import Translator
-from rimshot.headlines.slots import LONGEST_HEADLINE, Slot, is_replaceable
+from rimshot.headlines.slots import KINDS, LONGEST_HEADLINE, Slot, is_replaceable
 from rimshot.inputs import column_of, each_text, fault_in
 from rimshot.language.english import english
 from rimshot.language.foreign import is_english
 from rimshot.language.topics import topic_closeness
 from rimshot.language.words import spoken_words
-from rimshot.models.folder import load_model, task_of
+from rimshot.models.in_use import ModelChoice, Models
 from rimshot.tables.table import text_of
+from rimshot.wordplay.ears import load_ear
 
 Method = Literal["learned", "random"]
 
 MOST_REWRITES = 50
 
 _TOPIC_WEIGHT = 9.0
+_TRAGIC = {kind: f"it seems to be about {kind}" for kind in KINDS}
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +56,11 @@ class Rewriting:
     declined: str | None = None
     error: str | None = None
 
+    @property
+    def is_tragic(self) -> bool:
+        """Whether it was declined for its subject, which `allow_tragic` overrides."""
+        return self.declined in _TRAGIC.values()
+
 
 @dataclass(frozen=True, slots=True)
 class Rewriter:
@@ -77,7 +83,7 @@ class Rewriter:
             return Rewriting(headline, (), "it is not readable as English")
         reading = self.networks.read(headline)
         if reading.tragedy > self.networks.decline_above and not self.allow_tragic:
-            return Rewriting(headline, (), f"it seems to be about {reading.kind}")
+            return Rewriting(headline, (), _TRAGIC[reading.kind])
         if len(words) < 2:
             return Rewriting(headline, (), "one word leaves nothing to play against")
         if self.replace is not None and not _named_slots(self.replace, reading.slots):
@@ -158,18 +164,18 @@ def load_rewriter(
     topic: str | None = None,
     method: Method = "learned",
     allow_tragic: bool = False,
-    model: str | os.PathLike[str] | None = None,
+    model: ModelChoice = None,
 ) -> Rewriter:
     if method not in ("learned", "random"):
         raise RimshotError(f"The method is learned or random, not {method}.")
-    translator = None
-    if model is not None and task_of(Path(model)) == "seq2seq":
-        translator, model = load_model(Translator, "seq2seq", model), None
+    models = Models.of(model, COMMANDS["rewrite"].models)
+    translator = models.load(Translator, "seq2seq") if "seq2seq" in models.chosen else None
     if topic is not None and (translator or method == "random"):
         raise RimshotError("Only the default method can steer toward a topic. Leave out one of the two.")
     if translator and method == "random":
         raise RimshotError("A seq2seq model is a method of its own. Leave out the method or the model.")
-    networks, steering = load_model(Networks, "rewrite", model), None
+    networks = models.load(Networks, "rewrite", models.load(EditGrader, "rewrite"), load_ear(models))
+    steering = None
     if topic is not None:
         numbers = np.array([english().numbers.get(word, 0) for word in networks.words])
         steering = topic_closeness(topic, english())[numbers]
@@ -196,7 +202,7 @@ def rewrite(  # type: ignore[misc]
     topic: str | None = None,
     method: Method = "learned",
     allow_tragic: bool = False,
-    model: str | os.PathLike[str] | None = None,
+    model: ModelChoice = None,
 ) -> Rewriting | list[Rewriting]:
     """Return up to `n` funny rewrites of a headline, or of each of several. Another `seed` gives others.
 

@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from rimshot.errors import RimshotError
+from rimshot.errors import Fix, RimshotError
 from rimshot.models.hub import hub_folder
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -31,8 +31,9 @@ def checked_base_folder(name: str, checksums: Mapping[str, str]) -> Path:
         differing = _differing(folder, checksums)
     if differing:
         raise RimshotError(
-            f"{folder / differing[0]} is not the file that this model was trained on. "
-            f"Name a true copy of {name} with --base DIR."
+            f"{folder / differing[0]} is not the file that this model was trained on.",
+            f"Name a true copy of {name} with {{}}.",
+            Fix("base", "DIR"),
         )
     return folder
 

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 from pathlib import Path
 
-from rimshot.errors import RimshotError
+from rimshot.errors import Fix, RimshotError
 from rimshot.system import cache_folder, staged
 
 _borrowed: set[Path] = set()
@@ -33,7 +33,8 @@ def cached_folder(name: str, build: Callable[[Path], None]) -> Path:
                     build(draft)
     except OSError as error:
         raise RimshotError(
-            f"Could not fill the cache in {cache_folder()} ({error.strerror}). "
-            "Name another folder with --cache DIR or RIMSHOT_CACHE."
+            f"Could not fill the cache in {cache_folder()} ({error.strerror}).",
+            "Name another folder with {}.",
+            Fix("cache", "DIR"),
         ) from error
     return folder

@@ -4,7 +4,7 @@ import gzip
 import hashlib
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -83,18 +83,20 @@ def model_folder(task: str, chosen: str | os.PathLike[str] | None) -> Path:
     return SHIPPED / task if chosen is None else Path(chosen)
 
 
-def load_model(build: Callable[[Model], Loaded], task: str, chosen: str | os.PathLike[str] | None) -> Loaded:
+def load_model(
+    build: Callable[..., Loaded], task: str, chosen: str | os.PathLike[str] | None, *needs: Hashable
+) -> Loaded:
     """Return `build` of the model in the `chosen` folder, or the shipped one. It is built again if its card changes."""
     folder = model_folder(task, chosen)
     card = folder / CARD
-    return cast(Loaded, _built(build, task, folder.absolute(), card.read_bytes() if card.is_file() else b""))
+    return cast(Loaded, _built(build, task, folder.absolute(), card.read_bytes() if card.is_file() else b"", needs))
 
 
 @lru_cache(maxsize=16)
-def _built(build: Callable[[Model], object], task: str, folder: Path, card: bytes) -> object:
+def _built(build: Callable[..., object], task: str, folder: Path, card: bytes, needs: tuple[Hashable, ...]) -> object:
     model = read_model(folder, task)
     try:
-        return build(model)
+        return build(model, *needs)
     except (KeyError, TypeError, ValueError) as error:
         raise damaged(folder, f"{CARD} has a missing or wrong entry ({error})") from None
 

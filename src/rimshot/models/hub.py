@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from rimshot.errors import RimshotError
+from rimshot.errors import Fix, RimshotError
 from rimshot.system import cache_folder
 
 # Cards hold their base's checksums, so a later commit on the hub must not reach them.
@@ -40,7 +40,7 @@ def hub_folder(name: str, files: Sequence[str], *, refresh: bool = False) -> Pat
             hf_hub_download(name, file, revision=revision, cache_dir=cache, force_download=refresh) for file in files
         ]
     except Exception as error:  # the hub raises its HTTP client's errors as well as its own
-        raise RimshotError(f"Could not download {name}: {_cause_and_remedy(error)}") from error
+        raise _failure(f"Could not download {name}", error) from error
     return Path(paths[0]).parent
 
 
@@ -55,25 +55,31 @@ def _check_reachable(name: str, file: str, revision: str | None) -> None:
         return  # the hub answered, and the download waits for it if it is busy
 
 
-def _cause_and_remedy(error: BaseException) -> str:
+def _failure(what: str, error: BaseException) -> RimshotError:
     from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
 
     if isinstance(error, OfflineModeIsEnabled):
-        return f"HF_HUB_OFFLINE is set, and the cache lacks it. Run `rimshot download` without that; {_OTHER_WAYS}"
+        return RimshotError(f"{what}: HF_HUB_OFFLINE is set.", f"Run `rimshot download` without it. {_OTHER_WAYS}")
     if isinstance(error, HfHubHTTPError):
-        return _refusal(error.response.status_code)
+        return _refusal(what, error.response.status_code)
     if isinstance(error, OSError) and (error.filename or error.errno == errno.ENOSPC):
-        return f"the cache cannot be written ({error.strerror}). Name another folder with --cache DIR."
+        return RimshotError(f"{what}: {error.strerror}.", "Name another cache with {}.", Fix("cache", "DIR"))
     if error.__cause__ is not None:
-        return _cause_and_remedy(error.__cause__)
-    return f"no answer from huggingface.co. Run `rimshot download` when online; {_OTHER_WAYS}"
+        return _failure(what, error.__cause__)
+    return RimshotError(f"{what}: no answer from huggingface.co.", f"Run `rimshot download` online. {_OTHER_WAYS}")
 
 
-def _refusal(status: int) -> str:
+def _refusal(what: str, status: int) -> RimshotError:
     if status == 429:
-        return "huggingface.co is limiting requests from here (429). Wait a few minutes, or set HF_TOKEN to your token."
-    if status == 401:
-        return "huggingface.co refused your token (401). It needs none: unset HF_TOKEN, or run `hf auth logout`."
-    if status >= 500:
-        return f"huggingface.co has a fault ({status}). Try again later; {_OTHER_WAYS}"
-    return f"huggingface.co, or a proxy before it, refused the request ({status}); {_OTHER_WAYS}"
+        cause = "is limiting requests from here"
+        remedy = "Wait a few minutes, or set HF_TOKEN to your token."
+    elif status == 401:
+        cause = "refused your token"
+        remedy = "It needs none: unset HF_TOKEN, or run `hf auth logout`."
+    elif status >= 500:
+        cause = "has a fault"
+        remedy = f"Try again later. {_OTHER_WAYS}"
+    else:
+        cause = "or a proxy refused the request"
+        remedy = _OTHER_WAYS
+    return RimshotError(f"{what}: huggingface.co {cause} ({status}).", remedy)

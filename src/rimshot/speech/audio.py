@@ -13,7 +13,7 @@ from typing import IO, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from rimshot.errors import RimshotError
+from rimshot.errors import Fix, RimshotError
 from rimshot.speech.decoding import open_decoder
 
 RATE = 16_000
@@ -119,7 +119,7 @@ def decoded(
                 notes = tuple(decoder.notes())
                 return Audio(mix, channels, first / RATE, decoder.file_end(), notes, decoder.is_finished)
             if decoder.seconds:
-                raise RimshotError(f"{path} ends at {decoder.seconds:.1f} s, before --start.")
+                raise RimshotError(f"{path} ends at {decoder.seconds:.1f} s.", "Give an earlier {}.", Fix("start"))
             raise RimshotError(f"{path} has no audio that can be decoded.")
 
     with ExitStack() as scratch:

@@ -8,7 +8,7 @@ from rimshot.dialogue.annotations import spans_in
 from rimshot.dialogue.events import Annotation, Span, Utterance, Word, merged, touching
 from rimshot.dialogue.labelling import LONGEST_PAUSE, Labelled, label_turns
 from rimshot.dialogue.script import Line, time_script
-from rimshot.errors import RimshotError
+from rimshot.errors import Fix, RimshotError
 from rimshot.speech.audio import Audio, Samples, Track
 from rimshot.speech.channels import own_frames
 from rimshot.speech.laughter.detector import APPLAUSE, LAUGHTER, SPEECH, SoundDetector, events
@@ -156,7 +156,11 @@ def _laughs(detected: list[Span], annotation: Annotation, audio: Audio) -> list[
 def _voices(audio: Audio, ears: Ears, mix: Contours, chances: Samples) -> list[_Voice]:
     wanted = len(audio.channels) or 1
     if len(ears.speakers) not in (0, wanted):
-        raise RimshotError(f"Give --speaker once for each voice, which is {wanted} here, not {len(ears.speakers)}.")
+        raise RimshotError(
+            f"The number of voices is {wanted} here, not {len(ears.speakers)}.",
+            "Give {} one name for each voice.",
+            Fix("speaker"),
+        )
     if not audio.channels:
         return [_Voice(next(iter(ears.speakers), None), audio.mix, mix, _detected(chances, SPEECH, audio))]
     contours = [Contours.of(track, audio.start, *ears.pitch_limits) for track in audio.channels]

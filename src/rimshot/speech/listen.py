@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, overload
 
+from rimshot.commands import COMMANDS
 from rimshot.errors import require_extra
+from rimshot.models.in_use import ModelChoice, Models
 from rimshot.speech.results import Listening
 
 PathLike = str | os.PathLike[str]
@@ -38,7 +40,7 @@ def listen(  # type: ignore[misc]
     pitch_floor: float = 55.0,
     pitch_ceiling: float = 700.0,
     f0: bool = False,
-    model: PathLike | None = None,
+    model: ModelChoice = None,
     jobs: int | None = None,
     progress: Callable[[str, float], None] = lambda file, share: None,
 ) -> Listening | list[Listening]:
@@ -85,7 +87,7 @@ def listen(  # type: ignore[misc]
         language=language,
         pitch_limits=checked_limits(pitch_floor, pitch_ceiling),
         f0=f0,
-        model=None if model is None else Path(model),
+        models=Models.of(model, COMMANDS["listen"].models),
     )
     sources = sources_of(_paths(recording), _paths(turns), _paths(script), settings)
     listener = Listener(settings, jobs, progress)

@@ -13,19 +13,20 @@ from pathlib import Path
 from rimshot.dialogue.annotations import read_annotation
 from rimshot.dialogue.events import Annotation, Span, Word
 from rimshot.dialogue.script import Line, read_script_file
-from rimshot.errors import RimshotError
+from rimshot.errors import Fix, RimshotError
+from rimshot.files.digests import digest, installation_digest
+from rimshot.models.in_use import Models
 from rimshot.speech.audio import Audio, Channel, Track, decoded
 from rimshot.speech.collection.entries import Part, Recording
 from rimshot.speech.collection.folder import Collection, open_collection
 from rimshot.speech.collection.outputs import encode_playback
 from rimshot.speech.hearing import Ears, Heard, hear
-from rimshot.speech.laughter.detector import load_sound_detector
+from rimshot.speech.laughter.detector import SoundDetector
 from rimshot.speech.pairing import Paired, paired_annotations, paired_scripts, recordings_in
 from rimshot.speech.results import Listening
 from rimshot.speech.transcript import load_transcriber
 from rimshot.speech.whisper import SIZES
 from rimshot.system import core_count
-from rimshot.tables.journal import digest, installation_digest
 
 # The shares of a recording's work that are done by these points.
 _DECODED = 0.1
@@ -51,12 +52,14 @@ class Settings:
     language: str
     pitch_limits: tuple[float, float]
     f0: bool
-    model: Path | None
+    models: Models
 
     def __post_init__(self) -> None:
         is_end_valid = self.end is None or self.start < self.end < math.inf
         if not (0 <= self.start < math.inf and is_end_valid):
-            raise RimshotError("--start is 0 or more, and --end comes after it.")
+            raise RimshotError(
+                "The times make no span.", "{} is 0 or more, and {} comes after it.", Fix("start"), Fix("end")
+            )
         if not (self.track is None or (isinstance(self.track, int) and self.track >= 1)):
             raise RimshotError(f"The track is a number from 1, not {self.track}.")
         if not (self.channel in (None, "each") or isinstance(self.channel, int)):
@@ -87,8 +90,11 @@ def sources_of(
 ) -> list[Sources]:
     if script and (turns or not settings.transcript or settings.channel == "each"):
         raise RimshotError(
-            "A script is timed by transcribing one voice track, so it cannot go with --turns, --no-transcript "
-            "or --channel each."
+            "A script is timed by transcribing one voice track.",
+            "It cannot go with {}, {} or {}.",
+            Fix("turns"),
+            Fix("transcript", False),
+            Fix("channel", "each"),
         )
     recordings = [recording for path in named for recording in recordings_in(path)]
     annotations = paired_annotations(recordings, turns, settings.part, settings.encoding)
@@ -106,7 +112,7 @@ class Listener:
         self._settings = settings
         self._cores = core_count(jobs)
         self._progress = progress
-        self._detector = load_sound_detector(settings.model)
+        self._detector = settings.models.load(SoundDetector, "laughter")
         self._reused = 0
 
     def listen_to_one(self, sources: Sources, folder: Path | None) -> Listening:
@@ -177,8 +183,8 @@ class Listener:
     @cached_property
     def _digest(self) -> str:
         settings = self._settings
-        models = [settings.model, None if settings.whisper in SIZES else settings.whisper]
-        return digest((installation_digest(), replace(settings, model=None)), models)
+        models = [*settings.models.chosen.values(), None if settings.whisper in SIZES else settings.whisper]
+        return digest((installation_digest(), replace(settings, models=Models())), models)
 
     def _read(self, sources: Sources) -> tuple[Annotation, list[Line] | None]:
         settings = self._settings

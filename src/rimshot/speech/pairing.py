@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rimshot.dialogue.annotations import ENDINGS
 from rimshot.dialogue.recording_names import best_matches
-from rimshot.errors import RimshotError
+from rimshot.errors import Fix, RimshotError
 from rimshot.files.names import DOCUMENT_ENDINGS, names_a_table
 from rimshot.reports.ledger import LEDGER, Ledger
 from rimshot.speech.collection.adoption import entries_in
@@ -21,6 +21,8 @@ _RECORDING_ENDINGS = re.compile(
     r"\.(3gp|aac|ac3|aif[cf]?|amr|ape|au|avi|caf|flac|flv|m2ts|m4[abv]|mk[av]|mov|mp[234]|mpe?g|mts|og[agv]|opus"
     r"|sph|ts|w64|wave?|webm|wm[av]|wv)"
 )
+_TURNS = Fix("turns")
+_SCRIPT = Fix("script")
 _FILE_COLUMN = Column("file", ("file", "recording"))
 
 
@@ -53,7 +55,7 @@ def paired_annotations(
     """Return each recording's annotation among the named files and folders."""
     if not named:
         return [None] * len(recordings)
-    files = _files_in(named, ENDINGS, "--turns")
+    files = _files_in(named, ENDINGS, _TURNS)
     if _is_one_file(named):
         pairs = _with_one_file(recordings, named[0], part, encoding)
         if any(pairs):
@@ -62,16 +64,16 @@ def paired_annotations(
     loose = [file for file in files if file not in collected.files]
     pairs = []
     for recording, by_name in zip(recordings, _by_name(recordings, loose, is_shareable=False), strict=True):
-        file = _only(recording, collected.files_of(recording) + by_name, "--turns")
+        file = _only(recording, collected.files_of(recording) + by_name, _TURNS)
         pairs.append(Paired(file, str(recording.absolute())) if file else None)
     if any(pairs):
         return pairs
     if collected.files:
         raise RimshotError(
-            f"The files after --turns were made from other recordings than {recordings[0]}. "
+            f"The annotations were made from other recordings than {recordings[0]}. "
             "To use one all the same, name just that file and its recording."
         )
-    raise _unpaired("--turns", "TextGrid")
+    raise _unpaired(_TURNS, "TextGrid")
 
 
 def _with_one_file(recordings: Sequence[Path], file: Path, part: Part, encoding: str | None) -> list[Paired | None]:
@@ -99,24 +101,24 @@ def _files_named_in(table: Path, encoding: str | None) -> set[str]:
 
 def paired_scripts(recordings: Sequence[Path], named: Sequence[Path]) -> list[Path | None]:
     """Return each recording's script among the named files and folders."""
-    files = _files_in(named, (*ENDINGS, *DOCUMENT_ENDINGS), "--script")
+    files = _files_in(named, (*ENDINGS, *DOCUMENT_ENDINGS), _SCRIPT)
     found = _by_name(recordings, files, is_shareable=True)
     if not named or any(found):
-        return [_only(recording, own, "--script") for recording, own in zip(recordings, found, strict=True)]
+        return [_only(recording, own, _SCRIPT) for recording, own in zip(recordings, found, strict=True)]
     if len(files) == 1:  # one act, on one night or several
         return [files[0]] * len(recordings)
-    raise _unpaired("--script", "txt")
+    raise _unpaired(_SCRIPT, "txt")
 
 
 def _is_one_file(named: Sequence[Path]) -> bool:
     return len(named) == 1 and named[0].is_file()
 
 
-def _files_in(named: Sequence[Path], endings: Sequence[str], option: str) -> list[Path]:
+def _files_in(named: Sequence[Path], endings: Sequence[str], option: Fix) -> list[Path]:
     files = []
     for path in named:
         if not path.exists():
-            raise RimshotError(f"{path} does not exist. Check the name after {option}.")
+            raise RimshotError(f"{path} does not exist.", "Check the name given to {}.", option)
         if path.is_dir():
             inside = [file for file in sorted(path.iterdir()) if file.suffix.lower() in endings]
             files += [file for file in inside if not file.name.startswith((".", "~$"))]
@@ -158,17 +160,17 @@ def _among_namesakes(recording: Path, files: Sequence[Path], folders: set[Path],
     return own
 
 
-def _only(recording: Path, files: Sequence[Path], option: str) -> Path | None:
+def _only(recording: Path, files: Sequence[Path], option: Fix) -> Path | None:
     # A TextGrid is the one that people correct, and Rimshot writes subtitles beside it.
     files = [file for file in files if file.suffix.lower() == ".textgrid"] or files
     if len(files) > 1:
-        raise RimshotError(f"{recording} matches {files[0]} and {files[1]}. Name just one after {option}.")
+        raise RimshotError(f"{recording} matches {files[0]} and {files[1]}.", "Give just one to {}.", option)
     return files[0] if files else None
 
 
-def _unpaired(option: str, ending: str) -> RimshotError:
+def _unpaired(option: Fix, ending: str) -> RimshotError:
     return RimshotError(
-        f"No file after {option} is named like a recording. Name show.wav's as show.{ending} or the like."
+        "No file is named like a recording.", f"For show.wav, give {{}} one named show.{ending} or the like.", option
     )
 
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from rimshot.errors import RimshotError
+from rimshot.errors import Fix, RimshotError
 from rimshot.surveys.forms import Form, Question
 from rimshot.surveys.records import Assignment, Review
 from rimshot.surveys.whole import WholeTable, read_whole
@@ -57,8 +57,10 @@ def read_assignments(
     missing = [name for name, column in answers.items() if not any(column)]
     # A table of nothing but rejections needs no answers.
     if missing and {assignment.review for assignment in assignments} != {"rejected"}:
-        fix = "Name one with --answer-column NAME" if len(answers) == 1 else "Give its column that name"
-        raise RimshotError(f"{table} has no answers in a column named {answer_column or missing[0]}. {fix}.")
+        cause = f"{table} has no answers in a column named {answer_column or missing[0]}."
+        if len(answers) > 1:
+            raise RimshotError(cause, "Give its column that name.")
+        raise RimshotError(cause, "Name one with {}.", Fix("answer_column", "NAME"))
     return assignments
 
 
@@ -151,8 +153,9 @@ def _answer_under_any_name(table: PathLike, question: Question, fields: Sequence
     fitting = [name for name, options in found.items() if any(map(question.option_named, options))]
     if len(fitting) > 1:
         raise RimshotError(
-            f"{table} has more than one field that could be the answer ({', '.join(fitting)}). "
-            f"Choose one with --answer-column {fitting[0]}."
+            f"{table} has more than one field that could be the answer ({', '.join(fitting)}).",
+            "Choose one with {}.",
+            Fix("answer_column", fitting[0]),
         )
     # An answer that fits no option is passed on, to be refused by name and not taken for a blank.
     name = next(iter(fitting or found), None)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NoReturn
 
-from rimshot.errors import RimshotError
+from rimshot.errors import Fix, RimshotError
 from rimshot.tables.table import FENCE, Column, MissingColumn, Row, Table, filled, text_of
 from rimshot.tables.totals import find_totals, without_totals
 
@@ -96,8 +96,9 @@ def choose_grid(
     headers = {name: at for name, rows in openings.items() if (at := find_header(rows, wanted)) is not None}
     if len(headers) > 1:
         raise RimshotError(
-            f"{source} has a {wanted[0].role} column on several {noun}s ({', '.join(headers)}). "
-            "Choose one with --sheet NAME."
+            f"{source} has a {wanted[0].role} column on several {noun}s ({', '.join(headers)}).",
+            "Choose one with {}.",
+            Fix("sheet", "NAME"),
         )
     if not headers:
         refuse_headerless(source, wanted[0], openings.values())

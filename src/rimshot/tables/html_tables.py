@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from rimshot.errors import RimshotError
+from rimshot.errors import Fix, RimshotError
 from rimshot.files.source import Source
 from rimshot.tables.grid import HEADER_SEARCH_ROWS, choose_grid, find_header, listed_grid_table
 from rimshot.tables.table import WHOLE_FILE_BYTES, Column, Row, Table, count_of, filled
@@ -29,7 +29,9 @@ def read_html_table(source: Source, wanted: Sequence[Column], number: str | None
     tables = [table for table in page.iter("table") if table.find(".//table") is None]
     grids = {str(at): _rows(table) for at, table in enumerate(tables, 1) if number in (None, str(at))}
     if number is not None and not grids:
-        raise RimshotError(f"{source.name} has {count_of(len(tables), 'table')}. Give --sheet the number of one.")
+        raise RimshotError(
+            f"{source.name} has {count_of(len(tables), 'table')}.", "Give {} the number of one.", Fix("sheet")
+        )
     openings = {name: rows[:HEADER_SEARCH_ROWS] for name, rows in grids.items()}
     if all(find_header(rows, wanted) is None for rows in openings.values()):
         in_columns = sum(len(cell) for rows in grids.values() for row in rows if filled(row) > 1 for cell in row)

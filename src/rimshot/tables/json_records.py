@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from rimshot.errors import RimshotError
+from rimshot.errors import Fix, RimshotError
 from rimshot.files.source import Source
 from rimshot.tables.grid import HEADER_SEARCH_ROWS, are_names, find_header, listed_grid_table
 from rimshot.tables.table import ABSENT, FENCE, WHOLE_FILE_BYTES, Column, MissingColumn, Row, Table
@@ -79,8 +79,9 @@ def _past_spaces(text: str, at: int) -> int:
 
 def _invalid(source: Source, error: Exception, line: int) -> RimshotError:
     return RimshotError(
-        f"{source.name}, line {line}, is not valid JSON ({getattr(error, 'msg', 'too large')}). "
-        "Export it again, or add --format txt if it holds one text a line."
+        f"{source.name}, line {line}, is not valid JSON ({getattr(error, 'msg', 'too large')}).",
+        "Export it again, or add {} if it holds one text a line.",
+        Fix("format", "txt"),
     )
 
 
@@ -131,8 +132,9 @@ def _from_arrays(name: str, rows: list[Row], wanted: Sequence[Column]) -> Table:
         columns[with_strings.pop()] = wanted[0].role
     elif wanted[0].chosen is None and not are_names(rows[0]):
         raise MissingColumn(
-            f"{name} has no header. Name the {wanted[0].role} column by its number, from 0: "
-            f"--{wanted[0].role}-column 1 is the second."
+            f"{name} has no header.",
+            "Name the column by its number, from 0: {} is the second.",
+            wanted[0].choosing("1"),
         )
     elif wanted[0].chosen not in columns:
         wanted[0].locate(name, [*map(str, rows[0])])

@@ -4,10 +4,10 @@ import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from rimshot.errors import RimshotError
+from rimshot.errors import Fix, RimshotError
 from rimshot.tables.origins import Origin
 
 Row = list[Any]
@@ -61,7 +61,8 @@ def _fold(name: object) -> str:
 class Column:
     """A column that a command reads: the one `chosen` by the user, or else one with an obvious name.
 
-    Several obvious names are an error, unless the earlier of `names` is `preferred`.
+    Several obvious names are an error, unless the earlier of `names` is `preferred`. `keyword` is how a Python
+    caller chooses it, where that is not `ROLE_column`.
     """
 
     role: str
@@ -69,6 +70,11 @@ class Column:
     chosen: str | None = None
     required: bool = True
     preferred: bool = False
+    keyword: str | None = None
+
+    def choosing(self, name: str) -> Fix:
+        """Return the option that chooses this column by a name."""
+        return Fix(f"{self.role}_column", name, self.keyword)
 
     def matches(self, header: Sequence[object]) -> list[int]:
         if self.chosen is not None and self.chosen in header:
@@ -79,18 +85,21 @@ class Column:
     def locate(self, source: str, header: Sequence[str]) -> int | None:
         """Return the column's place, or None if it is optional and not there."""
         places = self.matches(header)
-        option = f"--{self.role}-column"
         if len(places) > 1 and self.preferred and self.chosen is None:
-            alone = (Column(self.role, (name,)) for name in self.names)
+            alone = (replace(self, names=(name,), preferred=False) for name in self.names)
             return next(one for one in alone if one.matches(header)).locate(source, header)
         if len(places) > 1:
             names = [header[at] for at in places]
-            fix = f"Choose one with {option} {names[0]}" if len(set(names)) > 1 else "Rename all but one"
-            raise RimshotError(f"{source} has more than one {self.role} column ({', '.join(names)}). {fix}.")
+            cause = f"{source} has more than one {self.role} column ({', '.join(names)})."
+            if len(set(names)) == 1:
+                raise RimshotError(cause, "Rename all but one.")
+            raise RimshotError(cause, "Choose one with {}.", self.choosing(names[0]))
         if not places and (self.required or self.chosen is not None):
             missing = f"{self.role} column" if self.chosen is None else f"column named {self.chosen}"
             found = ", ".join(name[:40] for name in header[:20]) or "none"
-            raise MissingColumn(f"{source} has no {missing} (found: {found}). Name one with {option} NAME.")
+            raise MissingColumn(
+                f"{source} has no {missing} (found: {found}).", "Name one with {}.", self.choosing("NAME")
+            )
         return places[0] if places else None
 
 

@@ -1,29 +1,29 @@
 """`serve`: the API and its page."""
 
-import os
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from fastapi import Body, FastAPI, Request, Response
 from fastapi.responses import FileResponse
+from pydantic import BaseModel
 
 from rimshot import __version__
-from rimshot.errors import RimshotError, has_extra
+from rimshot.declarations import Command
+from rimshot.errors import Fix, RimshotError, has_extra
+from rimshot.models.in_use import ModelChoice
 from rimshot.web.access import Access, is_loopback
-from rimshot.web.ask import Ask
-from rimshot.web.functions import FUNCTIONS
+from rimshot.web.calls import TEXT_COMMANDS, Call
 from rimshot.web.jobs import Jobs
-from rimshot.web.lanes import Lanes
 from rimshot.web.limits import UPLOAD_BYTES
+from rimshot.web.scheduler import Scheduler
+from rimshot.web.schemas import body_schema, response_type
 from rimshot.web.server import Refusal, address_of, bare_app, listening, run
 from rimshot.web.settings import Settings
 from rimshot.web.uploads import job_routes
-
-Folders = Iterable[str | os.PathLike[str]]
 
 _STATIC = Path(__file__).with_name("static")
 # Windows takes media types from its registry, where a script's is often wrong.
@@ -45,10 +45,12 @@ class Health:
 
 
 @contextmanager
-def application(*, token: str | None = None, models: Folders = (), jobs: int | None = None) -> Iterator[FastAPI]:
+def application(*, token: str | None = None, models: ModelChoice = None, jobs: int | None = None) -> Iterator[FastAPI]:
     """Yield the application once its models are warm. Afterwards its processes are stopped and its files deleted."""
-    access, settings = Access(token), Settings.of(models, jobs)
-    health = Health("ok", __version__, token is not None, has_extra("speech"), (*settings.models,), UPLOAD_BYTES)
+    access = Access(token)
+    settings = Settings.of(models, jobs)
+    own_models = tuple(settings.models.chosen)
+    health = Health("ok", __version__, token is not None, has_extra("speech"), own_models, UPLOAD_BYTES)
     app = bare_app(
         access.admit,
         title="Rimshot",
@@ -59,11 +61,11 @@ def application(*, token: str | None = None, models: Folders = (), jobs: int | N
     )
     with (
         tempfile.TemporaryDirectory(prefix="rimshot-") as scratch,
-        closing(Lanes(settings, Path(scratch))) as lanes,
+        closing(Scheduler(settings, Path(scratch))) as scheduler,
         closing(Jobs(Path(scratch))) as queue,
     ):
-        for function in FUNCTIONS:
-            _add_function(app, function, lanes)
+        for command in TEXT_COMMANDS:
+            _add_function(app, command, scheduler)
         app.include_router(job_routes(queue, settings, access.reader))
         _add_page(app)
 
@@ -75,23 +77,26 @@ def application(*, token: str | None = None, models: Folders = (), jobs: int | N
         if token is not None:
             schema = app.openapi()
             schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
-            schema["security"], schema["paths"]["/health"]["get"]["security"] = [{"token": []}], []
-        lanes.warm()
+            schema["security"] = [{"token": []}]
+            schema["paths"]["/health"]["get"]["security"] = []
+        scheduler.warm()
         yield app
 
 
-def _add_function(app: FastAPI, function: Any, lanes: Lanes) -> None:
-    async def call(ask: Ask, request: Request) -> Response:
-        return Response(await lanes.answer(ask, request.is_disconnected), media_type="application/json")
+def _add_function(app: FastAPI, command: Command, scheduler: Scheduler) -> None:
+    async def route(body: BaseModel, request: Request) -> Response:
+        call = Call(command, body.model_dump(exclude_unset=True))
+        return Response(await scheduler.answer(call, request.is_disconnected), media_type="application/json")
 
-    call.__annotations__["ask"] = Annotated[function, Body(examples=[function.example])]
+    # FastAPI reads the body's schema from here.
+    route.__annotations__["body"] = Annotated[body_schema(command), Body(examples=[command.example])]
     app.post(
-        function.path,
-        name=function.path.removeprefix("/v1/").replace("/", "_").replace("-", "_"),
-        description=function.__doc__,
+        f"/v1/{command.words.replace(' ', '/')}",
+        name=command.words.replace(" ", "_").replace("-", "_"),
+        description=f"{command.summary.capitalize()}.",
         tags=["text"],
-        response_model=function.returns | list[function.returns],
-    )(call)
+        response_model=response_type(command),
+    )(route)
 
 
 def _add_page(app: FastAPI) -> None:
@@ -109,14 +114,23 @@ def serve(
     port: int = 8000,
     *,
     token: str | None = None,
-    models: Folders = (),
+    models: ModelChoice = None,
     jobs: int | None = None,
 ) -> None:
-    """Run the API and its page until Ctrl-C. Workers are spawned, so a script needs `if __name__ == "__main__":`."""
+    """Run the API and its page until Ctrl-C. Workers are spawned, so a script needs `if __name__ == "__main__":`.
+
+    Args:
+        host: The address to listen on. Any but loopback needs a token.
+        port: The port, or 0 for a free one.
+        token: The secret that callers must send.
+        models: Folders made by `train`. Each replaces the model that its card names.
+        jobs: The most cores to use. None takes all that are allowed.
+    """
     if token is None and not is_loopback(host):
         raise RimshotError(
-            f"Other machines could reach {host or 'every address'}, so it needs a token. "
-            "Give a long random secret with --token or RIMSHOT_TOKEN."
+            f"Other machines could reach {host or 'every address'}, so it needs a token.",
+            "Give a long random secret with {}.",
+            Fix("token"),
         )
     with listening(host, port) as listener, application(token=token, models=models, jobs=jobs) as app:
         print(f"Rimshot is ready at {address_of(listener)}/ (Ctrl-C stops it)", flush=True)

@@ -1,5 +1,6 @@
 """Uploads that become jobs. Each runs in a process of its own, which can be stopped and gives its memory back."""
 
+import logging
 import os
 import secrets
 import shutil
@@ -7,21 +8,22 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
-from multiprocessing.connection import Connection
-from multiprocessing.process import BaseProcess
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from starlette.exceptions import HTTPException
 
-from rimshot.errors import RimshotError
+from rimshot.errors import RimshotError, worded_by
+from rimshot.runner.workers import Workers, report_progress
 from rimshot.speech.results import Listening
-from rimshot.web.children import SPAWN, follow_server
 from rimshot.web.limits import KEPT_JOBS, KEPT_SECONDS, UNFINISHED_JOBS, busy
+from rimshot.web.server import as_field
 
 Kind = Literal["listen", "table"]
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,12 +54,18 @@ class Job:
     folder: Path
     name: str = ""
     state: Literal["waiting", "running", "done", "failed"] = "waiting"
-    progress: float = 0.0
     outcome: Outcome | None = None
     error: str | None = None
-    process: BaseProcess | None = None
+    worker: Workers | None = None
     expiry: threading.Timer | None = None
     is_deleted: bool = False
+
+    @property
+    def progress(self) -> float:
+        worker = self.worker  # another thread may take it away
+        if worker is not None:
+            return round(worker.progress, 3)
+        return 1.0 if self.state == "done" else 0.0
 
     @property
     def inputs(self) -> Path:
@@ -70,7 +78,8 @@ class Job:
 
 class Jobs:
     def __init__(self, scratch: Path) -> None:
-        self._scratch, self._lock = scratch, threading.RLock()
+        self._scratch = scratch
+        self._lock = threading.RLock()
         self._jobs: dict[str, Job] = {}
         # A table does not wait behind an hour of audio.
         self._runners = {kind: ThreadPoolExecutor(1) for kind in ("listen", "table")}
@@ -85,7 +94,8 @@ class Jobs:
             for old in finished[: 1 - KEPT_JOBS]:
                 self.delete(old)
             id = secrets.token_hex(16)
-            job = self._jobs[id] = Job(kind, id, self._scratch / id)
+            job = Job(kind, id, self._scratch / id)
+            self._jobs[id] = job
         try:
             job.inputs.mkdir(parents=True)
             job.outputs.mkdir()
@@ -108,9 +118,8 @@ class Jobs:
             job.is_deleted = True
             if job.expiry:
                 job.expiry.cancel()
-            if job.process:
-                job.process.kill()
-                job.process.join()
+            if job.worker:
+                job.worker.close()
         shutil.rmtree(job.folder, ignore_errors=True)
 
     def close(self) -> None:
@@ -120,45 +129,46 @@ class Jobs:
             runner.shutdown()
 
     def _run(self, job: Job, upload: Path, work: Work) -> None:
+        with self._lock:
+            if job.is_deleted:
+                return
+            worker = Workers(1, self._scratch)
+            job.worker = worker
+            job.state = "running"
         ending: Outcome | str = "The job stopped early, perhaps for want of memory. The server's log may say more."
-        with suppress(EOFError, OSError):
-            news, sender = SPAWN.Pipe(duplex=False)
-            with news:
-                with self._lock, sender:
-                    if job.is_deleted:
-                        return
-                    process = SPAWN.Process(target=_work, args=(work, upload, job.outputs, self._scratch, sender))
-                    process.start()
-                    job.process, job.state = process, "running"
-                while isinstance(message := news.recv(), float):
-                    job.progress = round(message, 3)
-                ending = message
+        try:
+            ending = worker.submit(_work, work, upload, job.outputs).result()
+        except Exception:  # whatever it was, the job must not stay running for ever
+            if not job.is_deleted:
+                _log.exception("A job stopped early.")
+        with self._lock:
+            worker.close()
+        shutil.rmtree(job.inputs, ignore_errors=True)
         self._finish(job, ending)
 
     def _finish(self, job: Job, ending: Outcome | str) -> None:
-        with self._lock:
-            if job.process:
-                job.process.kill()  # it has said all, and need not unload its models
-                job.process.join()
-                job.process = None
-        shutil.rmtree(job.inputs, ignore_errors=True)
         with self._lock:
             if job.is_deleted:
                 return
             job.expiry = threading.Timer(KEPT_SECONDS, self.delete, [job])
             job.expiry.start()
             if isinstance(ending, str):
-                job.error, job.state = ending, "failed"
+                job.error = ending
+                job.state = "failed"
             else:
-                job.outcome, job.progress, job.state = ending, 1.0, "done"
+                job.outcome = ending
+                job.state = "done"
+            job.worker = None
 
 
-def _work(work: Work, upload: Path, outputs: Path, scratch: Path, news: "Connection[Any, Any]") -> None:
-    follow_server(scratch)
-    tempfile.tempdir = os.fspath(upload.parent)  # so that decoded copies go when the upload does, even after a kill
-    try:
-        news.send(work(upload, outputs, lambda share: news.send(float(share))))
-    except RimshotError as error:
-        news.send(str(error).replace(f"{upload.parent}{os.sep}", "").replace(f"{outputs}{os.sep}", ""))
-    except OSError as error:
-        news.send(f"The server could not store the work: {error.strerror}.")
+def _work(work: Work, upload: Path, outputs: Path) -> Outcome | str:
+    """Return the outcome, or why there is none."""
+    tempfile.tempdir = os.fspath(upload.parent)  # so that unpacked copies go when the upload does, even after a kill
+    with worded_by(as_field):
+        try:
+            return work(upload, outputs, report_progress)
+        except RimshotError as error:
+            # The caller knows the files by their names alone.
+            return str(error).replace(f"{upload.parent}{os.sep}", "").replace(f"{outputs}{os.sep}", "")
+        except OSError as error:
+            return f"The server could not store the work: {error.strerror}."

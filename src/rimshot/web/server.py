@@ -13,7 +13,7 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import Scope
 
-from rimshot.errors import RimshotError
+from rimshot.errors import Fix, RimshotError, worded_by
 from rimshot.web.limits import Envelope, refusal
 
 _FAULTS_SHOWN = 3
@@ -45,7 +45,20 @@ async def _refuse(request: Request, error: Exception) -> Response:
             return refusal(_explained(error))
         case OSError():
             return refusal(HTTPException(503, f"The server could not use its disk ({error.strerror}). Try again."))
-    return refusal(HTTPException(422, str(error)))
+    with worded_by(as_field):
+        return refusal(HTTPException(422, str(error)))
+
+
+def as_field(fix: Fix) -> str:
+    """Word an option for a caller over HTTP.
+
+    >>> as_field(Fix("text_column", "body")), as_field(Fix("transcript", False))
+    ('`text_column=body`', '`transcript=false`')
+    """
+    if fix.value is None:
+        return f"`{fix.option}`"
+    value = str(fix.value).lower() if isinstance(fix.value, bool) else fix.value
+    return f"`{fix.option}={value}`"
 
 
 def _explained(error: RequestValidationError) -> HTTPException:
@@ -55,7 +68,8 @@ def _explained(error: RequestValidationError) -> HTTPException:
         field = str(fault["loc"][:2][-1]) if fault["type"] != "json_invalid" else "body"
         field = field[:40].encode(errors="replace").decode()
         if fault["type"] == "too_long":
-            sent, most = fault["ctx"]["actual_length"], fault["ctx"]["max_length"]
+            sent = fault["ctx"]["actual_length"]
+            most = fault["ctx"]["max_length"]
             return HTTPException(413, f"`{field}` has {sent:,} items and the limit is {most:,}. Send it in parts.")
         # Where a field may be one item or a list, a fault in the list's items says more than "not a string".
         if field not in faults or isinstance(fault["loc"][-1], int):
@@ -68,7 +82,9 @@ def listening(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError, UnicodeError) as error:
         cause = str(getattr(error, "strerror", None) or error).partition(" (")[0]
-        raise RimshotError(f"Cannot listen on {host}, port {port}: {cause}. Choose another --port or --host.") from None
+        raise RimshotError(
+            f"Cannot listen on {host}, port {port}: {cause}.", "Choose another {} or {}.", Fix("port"), Fix("host")
+        ) from None
     # Connections inherit this. Without it, a response's body waits 40 ms for its head to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

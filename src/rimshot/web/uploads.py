@@ -19,7 +19,7 @@ from rimshot.speech.results import Listening
 from rimshot.web.access import JOBS, READER_COOKIE, UPLOADS
 from rimshot.web.jobs import Job, Jobs, Kind, Scored, Work
 from rimshot.web.settings import Settings
-from rimshot.web.work import ListenOptions, TableOptions
+from rimshot.web.work import ListenQuery, TableQuery, detector_for, listen_to_upload, score_upload
 
 # The form is read by the route and not by FastAPI, so that a full queue is refused before the upload, not after.
 _FILE = {"type": "object", "required": ["file"], "properties": {"file": {"type": "string", "format": "binary"}}}
@@ -48,9 +48,12 @@ class JobStatus:
 
     @classmethod
     def of(cls, job: Job) -> "JobStatus":
-        state, outcome, url = job.state, job.outcome, f"{JOBS}{job.id}"
+        state = job.state  # read first, since a job gets its outcome before it is called done
+        outcome = job.outcome
+        url = f"{JOBS}{job.id}"
         files = {name: f"{url}/files/{quote(name)}" for name in (outcome.files if outcome else ())}
-        result, output = outcome.result if outcome else None, next(iter(files.values()), None)
+        result = outcome.result if outcome else None
+        output = next(iter(files.values()), None)
         return cls(job.id, url, job.name, state, job.progress, result, output, files, job.error)
 
 
@@ -61,7 +64,7 @@ def stored_name(name: str) -> str:
     ['a.csv', '_b_.wav', 'upload', '_NUL.txt']
     """
     plain = _UNSAFE.sub("_", PureWindowsPath(name).name).encode()[-_NAME_BYTES:].decode(errors="ignore").strip(". ")
-    return "_" * bool(_DEVICE.match(plain)) + plain or "upload"
+    return f"_{plain}" if _DEVICE.match(plain) else plain or "upload"
 
 
 def _store(source: BinaryIO, path: Path) -> None:
@@ -88,18 +91,21 @@ def job_routes(jobs: Jobs, settings: Settings, reader: str | None) -> APIRouter:
         return status
 
     @router.post(UPLOADS[0], **_UPLOAD)
-    async def listen(options: Annotated[ListenOptions, Query()], request: Request, response: Response) -> JobStatus:
+    async def listen(options: Annotated[ListenQuery, Query()], request: Request, response: Response) -> JobStatus:
         """Start a job that finds what got a laugh in a recording, as `rimshot listen` does."""
         try:
             require_extra("speech")
         except RimshotError as error:
             raise HTTPException(501, str(error)) from None
-        return await accept("listen", partial(options.work, settings), request, response)
+        work = partial(listen_to_upload, options.model_dump(), settings)
+        return await accept("listen", work, request, response)
 
     @router.post(UPLOADS[1], **_UPLOAD)
-    async def score_table(options: Annotated[TableOptions, Query()], request: Request, response: Response) -> JobStatus:
+    async def score_table(options: Annotated[TableQuery, Query()], request: Request, response: Response) -> JobStatus:
         """Start a job that scores a table, as `rimshot detect -i -o` does."""
-        return await accept("table", partial(options.work, settings), request, response)
+        given = options.model_dump()
+        detector_for(given, settings)  # a wrong option is refused before the upload
+        return await accept("table", partial(score_upload, given, settings), request, response)
 
     @router.get(JOBS + "{id}")
     def get_job(id: str) -> JobStatus:

@@ -1,16 +1,17 @@
 """The ears that wordplay listens with, and `sounds_like`."""
 
-import os
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
+from rimshot.commands import COMMANDS
 from rimshot.errors import RimshotError, checked_count
 from rimshot.language.ear import LONGEST_SOUND, Ear
 from rimshot.language.english import english
 from rimshot.language.search import Costs
 from rimshot.language.words import spoken_words
-from rimshot.models.folder import Model, load_model
+from rimshot.models.folder import Model
+from rimshot.models.in_use import ModelChoice, Models
 
 Method = Literal["phonemes", "letters"]
 
@@ -31,10 +32,10 @@ def ear_of(model: Model) -> Ear:
     return Ear(english(), Costs(costs["substitute"], costs["drop"], costs["add"]))
 
 
-def load_ear(method: Method = "phonemes", model: str | os.PathLike[str] | None = None) -> Ear:
+def load_ear(models: Models, method: Method = "phonemes") -> Ear:
     if method not in ("phonemes", "letters"):
         raise RimshotError(f"The method is phonemes or letters, not {method}.")
-    return _letter_ear() if method == "letters" else load_model(ear_of, "knock", model)
+    return _letter_ear() if method == "letters" else models.load(ear_of, "knock")
 
 
 @cache
@@ -43,7 +44,7 @@ def _letter_ear() -> Ear:
 
 
 def sounds_like(
-    phrase: str, n: int = 10, *, method: Method = "phonemes", model: str | os.PathLike[str] | None = None
+    phrase: str, n: int = 10, *, method: Method = "phonemes", model: ModelChoice = None
 ) -> list[SoundAlike]:
     """Return up to `n` other words and phrases that sound like `phrase`, the most alike first.
 
@@ -53,7 +54,8 @@ def sounds_like(
     [SoundAlike(text='I scream', similarity=1.0)]
     """
     checked_count(n, _MOST_PHRASES)
-    ear, words = load_ear(method, model), spoken_words(phrase[:500])
+    ear = load_ear(Models.of(model, COMMANDS["sounds_like"].models), method)
+    words = spoken_words(phrase[:500])
     said = ear.say(words)
     if not 0 < len(said) <= LONGEST_SOUND:
         cause = f"more than {LONGEST_SOUND} sounds" if said else "no English letters"

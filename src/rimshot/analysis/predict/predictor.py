@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from rimshot.analysis.predict.segments import KEPT_TOKENS, Spoken, segments_of
 from rimshot.analysis.turns import COLUMN_NAMES, PAPER_NAMES, cue_runs, measures_in
+from rimshot.commands import COMMANDS
 from rimshot.dialogue.labels import as_spoken, without_notes
 from rimshot.dialogue.speakers import speakers_and_words
 from rimshot.dialogue.transcripts import Transcript, transcript_in, transcript_of
@@ -18,7 +19,8 @@ from rimshot.errors import RimshotError
 from rimshot.files.formats import Format, format_of
 from rimshot.files.source import Source, open_source
 from rimshot.inputs import column_of, fault_in
-from rimshot.models.folder import Model, load_model
+from rimshot.models.folder import Model
+from rimshot.models.in_use import ModelChoice, Models
 from rimshot.models.linear import logit_of, sigmoid
 from rimshot.models.on_demand import EncoderOnDemand
 from rimshot.tables.delimited import has_header
@@ -131,23 +133,31 @@ def transcript_lines(transcript: Transcript) -> list[ScriptLine]:
     return [ScriptLine(run[0].speaker, " ".join(cue.text for cue in run).strip(), run[0].start) for run in runs]
 
 
-def load_predictor(model: str | os.PathLike[str] | None = None) -> Predictor:
-    return load_model(Predictor, "predict", model)
+def load_predictor(model: ModelChoice = None) -> Predictor:
+    return Models.of(model, COMMANDS["predict_laughs"].models).load(Predictor, "predict")
 
 
 def predict_laughs(
     script: str | os.PathLike[str] | Iterable[str | None],
     *,
-    model: str | os.PathLike[str] | None = None,
+    model: ModelChoice = None,
     jobs: int | None = None,
     encoding: str | None = None,
+    text_column: str | None = None,
+    speaker_column: str | None = None,
+    sheet: str | None = None,
 ) -> list[LinePrediction]:
     """Score each line from its words, its speaker and the lines before it.
 
-    `script` is the path of a script, document, subtitle file, talk or table; or the text of a script, subtitles or a
-    talk; or a column of lines, each of which gets one result. A string with a line break is never a path.
-    `model` is the folder of a model of your own, `jobs` is the most cores to use, and `encoding` is a text file's,
-    where it cannot be told from the file.
+    Args:
+        script: The path of a script, document, subtitle file, talk or table; or the text of a script, subtitles or a
+            talk; or a column of lines, each of which gets one result. A string with a line break is never a path.
+        model: A `predict` folder made by `train`, in place of the shipped one.
+        jobs: The most cores to use. None takes all that are allowed.
+        encoding: A text file's encoding, where it cannot be told from the file.
+        text_column: The name of a table's text column, where it is not obvious.
+        speaker_column: The name of its speaker column, likewise.
+        sheet: The sheet of a workbook that has several with lines.
 
     >>> setup, punchline = predict_laughs(["Ana: How was the date?", "Ben: She brought her mother. And her lawyer."])
     >>> punchline.speaker, punchline.score > setup.score
@@ -162,9 +172,9 @@ def predict_laughs(
         raise RimshotError(f"{str(script)[:80]} is not a file. Name a script, or give its lines as a list.")
     with open_source(script, encoding) as source:
         format = format_of(source)
-        if not is_table(source, format):
+        if not (text_column or speaker_column or is_table(source, format)):
             return predictor.predict(transcript_lines(transcript_of(source, format)), jobs)
-    layout = Layout(encoding=encoding)
+    layout = Layout(encoding=encoding, sheet=sheet, text_column=text_column, speaker_column=speaker_column)
     return list(predictor.predict_rows(read_cells(script, predictor.columns(layout), layout), jobs))
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from rimshot.analysis.study.results import TABLES
 from rimshot.errors import RimshotError
 from rimshot.reports.ledger import LEDGER, EditedFile, Ledger
-from rimshot.tables.journal import sole_writer
+from rimshot.system import sole_writer
 
 LATEX = "tables.tex"
 FEATURES = "features.arff"

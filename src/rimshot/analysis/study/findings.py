@@ -168,10 +168,10 @@ def _left_out(study: Study, sample: Sample) -> Iterator[str]:
 def _on_speakers(study: Study, sample: Sample) -> Iterator[str]:
     main = [row for row in study.speakers if row.name not in POOLS]
     if len(study.speakers) == 1:
-        only = {"GUEST": "Every speaker is a GUEST (see --guest-share)", "UNKNOWN": "No speaker is named"}
+        only = {"GUEST": "Every speaker is under the guest share", "UNKNOWN": "No speaker is named"}
         yield f"{only.get(study.speakers[0].name, 'There is one speaker')}, so speakers and genders cannot be compared."
     elif not sample.genders:
-        yield "No main speaker has a gender, so the gender analysis was left out. Give genders with --speakers FILE."
+        yield "No main speaker has a gender, so the gender analysis was left out. A table of speakers can give them."
     else:
         if unknown := [row.name for row in main if not row.gender]:
             yield f"No gender was given for {_listed(unknown)}, who stayed out of the gender analysis."

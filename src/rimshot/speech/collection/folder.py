@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
-from rimshot.errors import RimshotError
+from rimshot.errors import Fix, RimshotError
 from rimshot.files.names import unused_name
 from rimshot.models.base import sha256_of
 from rimshot.reports.ledger import LEDGER, EditedFile, Ledger, checksum_of
@@ -26,8 +26,7 @@ from rimshot.speech.collection.turn_table import TURN_TABLE, TurnTable, rows_due
 from rimshot.speech.hearing import Heard
 from rimshot.speech.pages import nights_page
 from rimshot.speech.results import Listening
-from rimshot.system import clear_scratch, companion
-from rimshot.tables.journal import sole_writer
+from rimshot.system import clear_scratch, companion, sole_writer
 
 INDEX = "index.html"
 
@@ -249,6 +248,7 @@ def _naming_the_way_out() -> Iterator[None]:
         yield
     except EditedFile as error:
         raise RimshotError(
-            f"{error.path} was edited or is not Rimshot's, and would be replaced. Pass it with --turns, move it, "
-            "or name another folder."
+            f"{error.path} was edited or is not Rimshot's, and would be replaced.",
+            "Pass it with {}, move it, or name another folder.",
+            Fix("turns"),
         ) from None

@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from rimshot.errors import RimshotError
+from rimshot.files.digests import digest
 from rimshot.reports.ledger import checksum_of
 from rimshot.speech.collection.entries import Entry, Tabled
 from rimshot.speech.exports import TURN_COLUMNS, TURN_TABLE_VERSION, turn_rows
 from rimshot.tables.booleans import yes_or_no
-from rimshot.tables.journal import digest
 from rimshot.tables.read import Layout, open_table
 from rimshot.tables.table import Column, MissingColumn, Row, Table, text_of
 from rimshot.tables.write import write_table

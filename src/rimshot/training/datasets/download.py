@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from rimshot.errors import RimshotError
+from rimshot.errors import Fix, RimshotError
 from rimshot.models.cache import cached_folder
 from rimshot.system import cache_folder
 from rimshot.training.datasets.convert import CONVERTERS, Files
@@ -32,18 +32,12 @@ class Original:
 
 
 class DownloadFailed(RimshotError):
-    """An original could not be had from its `address`, for the reason in `cause`."""
+    """An original could not be had from its `address`."""
 
-    def __init__(self, address: str, cause: str) -> None:
-        super().__init__(address, cause)
+    def __init__(self, address: str, reason: str) -> None:
+        remedy = "Run again to continue, or name a folder of the sets with {} (see docs/data.md)."
+        super().__init__(f"Could not download {address} ({reason}).", remedy, Fix("data", "DIR"))
         self.address = address
-        self.cause = cause
-
-    def __str__(self) -> str:
-        return (
-            f"Could not download {self.address} ({self.cause}). "
-            "Run again to continue, or name a folder of the sets with --data DIR (see docs/data.md)."
-        )
 
 
 def downloads_folder() -> Path:

@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from rimshot.errors import RimshotError
+from rimshot.errors import Fix, RimshotError
 from rimshot.training.datasets.convert import CONVERTERS
 from rimshot.training.datasets.download import download, downloads_folder
 
@@ -20,20 +20,16 @@ class MissingData(RimshotError):
     """A file or folder of a data set is not at `path`, and cannot be downloaded to there."""
 
     def __init__(self, path: Path) -> None:
-        super().__init__(path)
         self.path = path
         self.set_name = _set_in_downloads(path)
-
-    @property
-    def cause(self) -> str:
         if self.set_name is None:
-            return f"{self.path} is missing"
-        if self.set_name in CONVERTERS:
-            return f"{self.path} is missing; remove {downloads_folder() / self.set_name} to download it again"
-        return f"{self.set_name} is not among the sets that Rimshot can download"
-
-    def __str__(self) -> str:
-        return f"{self.cause}. Name a folder that has the set with --data DIR or RIMSHOT_DATA (see docs/data.md)."
+            cause = f"{path} is missing."
+        elif self.set_name in CONVERTERS:
+            cause = f"{path} is missing; remove {downloads_folder() / self.set_name} to download it again."
+        else:
+            cause = f"{self.set_name} is not among the sets that Rimshot can download."
+        remedy = "Name a folder that has the set with {} or RIMSHOT_DATA (see docs/data.md)."
+        super().__init__(cause, remedy, Fix("data", "DIR"))
 
 
 def data_folder(chosen: str | os.PathLike[str] | None) -> Path:

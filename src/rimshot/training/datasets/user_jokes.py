@@ -5,11 +5,11 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from rimshot.commands import JOKE
 from rimshot.errors import RimshotError
 from rimshot.inputs import fault_in
 from rimshot.language.words import spoken_words
 from rimshot.tables.booleans import SPELLINGS, yes_or_no
-from rimshot.tables.columns import JOKE
 from rimshot.tables.read import MOST_ROWS_IN_MEMORY, Layout, open_table
 from rimshot.tables.table import Column, text_of
 from rimshot.wordplay.knock.form import read_form, split_jokes

@@ -8,7 +8,7 @@ from typing import get_args
 
 import numpy as np
 
-from rimshot.errors import RimshotError
+from rimshot.errors import Fix, RimshotError
 from rimshot.language.lists import first_names
 from rimshot.language.words import spoken_words
 from rimshot.models.folder import load_model
@@ -62,7 +62,9 @@ def _dev_set(data: PathLike | None) -> tuple[list[LabelledJoke], NonJokes]:
     try:
         dev = knock_knock_jokes(data_folder(data), "dev")
     except MissingData as error:
-        raise RimshotError(f"{error.cause}. Measure on your own jokes with -i FILE (see docs/data.md).") from error
+        raise RimshotError(
+            error.cause, "Measure on your own jokes with {} (see docs/data.md).", Fix("table", "FILE")
+        ) from error
     jokes = []
     for joke in dev:
         text = joke.raw or five_lines(joke.name, joke.punchline)

@@ -18,4 +18,4 @@ def left_out_if_missing(figures: str, notes: list[str] | None) -> Iterator[None]
     except MissingData as error:
         if notes is None:
             raise
-        notes.append(f"Left out: {figures}, because {error.cause}.")
+        notes.append(f"Left out: {figures}, because {error.cause}")

@@ -1,6 +1,5 @@
 """`check_knock_knock`: is it a joke, and what was heard as what?"""
 
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -8,9 +7,11 @@ from typing import overload
 
 import numpy as np
 
+from rimshot.commands import COMMANDS
 from rimshot.inputs import each_text, fault_in
 from rimshot.language.words import spoken_words
-from rimshot.models.folder import Model, load_model
+from rimshot.models.folder import Model
+from rimshot.models.in_use import ModelChoice, Models
 from rimshot.models.linear import logit_of, sigmoid
 from rimshot.wordplay.ears import Method, ear_of, load_ear
 from rimshot.wordplay.knock.absent import Lead, replies, stand_ins
@@ -104,7 +105,7 @@ class Checker:
         return float(sigmoid(logit_of(self.weights[model], features)))
 
 
-def _check(text: str, method: Method, model: str | os.PathLike[str] | None) -> KnockKnockCheck:
+def _check(text: str, method: Method, models: Models) -> KnockKnockCheck:
     if error := fault_in(text):
         return KnockKnockCheck(None, None, None, None, (), None, error)
     form = read_form(text)
@@ -114,10 +115,10 @@ def _check(text: str, method: Method, model: str | os.PathLike[str] | None) -> K
             False, 0.0, None, form.name, (), f"Step 1 failed: {form.fault or 'a line has no words'}."
         )
     if method == "phonemes":
-        checker = load_model(Checker, "knock", model)
+        checker = models.load(Checker, "knock")
         ear, finding = checker.ear, checker.find(name, line)
     else:
-        ear = load_ear(method)
+        ear = load_ear(models, method)
         finding = find_by_letters(name, line, ear)
     readings = tuple(dict.fromkeys(map(ear.english.written, finding.readings)))[:READINGS]
     score = round(finding.score, 4)
@@ -128,22 +129,23 @@ def _check(text: str, method: Method, model: str | os.PathLike[str] | None) -> K
 
 @overload
 def check_knock_knock(  # type: ignore[overload-overlap]
-    text: str, *, method: Method = "phonemes", model: str | os.PathLike[str] | None = None
+    text: str, *, method: Method = "phonemes", model: ModelChoice = None
 ) -> KnockKnockCheck: ...
 
 
 @overload
 def check_knock_knock(
-    text: Iterable[str | None], *, method: Method = "phonemes", model: str | os.PathLike[str] | None = None
+    text: Iterable[str | None], *, method: Method = "phonemes", model: ModelChoice = None
 ) -> list[KnockKnockCheck]: ...
 
 
 def check_knock_knock(
-    text: str | Iterable[str | None], *, method: Method = "phonemes", model: str | os.PathLike[str] | None = None
+    text: str | Iterable[str | None], *, method: Method = "phonemes", model: ModelChoice = None
 ) -> KnockKnockCheck | list[KnockKnockCheck]:
     """Tell whether a text, or each of several, is a knock-knock joke, and why. `letters` is the paper's method.
 
     >>> check_knock_knock("Knock knock. Who's there? Water. Water who? Water you doing tonight?").readings[0]
     'what are'
     """
-    return each_text(partial(_check, method=method, model=model), text)
+    models = Models.of(model, COMMANDS["check_knock_knock"].models)
+    return each_text(partial(_check, method=method, models=models), text)

@@ -1,6 +1,5 @@
 """`tell_knock_knock`: name, then sound-alike, then a sentence that starts with it."""
 
-import os
 import re
 import secrets
 import zlib
@@ -12,6 +11,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+from rimshot.commands import COMMANDS
 from rimshot.errors import RimshotError, checked_count
 from rimshot.inputs import column_of
 from rimshot.language.english import english
@@ -21,7 +21,7 @@ from rimshot.language.search import Lexicon
 from rimshot.language.taste import Taste
 from rimshot.language.topics import nouns_about, topic_closeness
 from rimshot.language.words import spoken_words
-from rimshot.models.folder import load_model
+from rimshot.models.in_use import ModelChoice, Models
 from rimshot.tables.table import text_of
 from rimshot.wordplay.knock.checker import Checker
 from rimshot.wordplay.knock.completion import Completion, completions
@@ -58,7 +58,7 @@ class _Teller:
     def __init__(
         self, checker: Checker, block: tuple[str, ...], topic: str | None, corpus: list[str] | None, seed: int
     ) -> None:
-        self._ear, self._judge, self._seed = checker.ear, checker.judge, seed
+        self.ear, self._judge, self._seed = checker.ear, checker.judge, seed
         self._english, self.taste = checker.ear.english, Taste(block)
         self._allowed = _allowed_words(block)
         self._choices = np.flatnonzero(self._allowed[:_SENTENCE_WORDS])
@@ -80,7 +80,7 @@ class _Teller:
         random = np.random.default_rng([self._seed, zlib.crc32(" ".join(words).encode())])
         ranked: list[tuple[float, KnockKnockJoke]] = []
         tried = fruitful = 0
-        for opening in openings_for(words, self._ear, self._allowed):
+        for opening in openings_for(words, self.ear, self._allowed):
             if lines := self._lines(opening, words, random, _LINES_JUDGED + most):
                 judged = (self._judged(name, words, opening, line) for line in lines)
                 found = sorted(filter(None, judged), key=lambda joke: -joke[0])
@@ -177,7 +177,7 @@ def tell_knock_knock(
     seed: int | None = None,
     block: Iterable[str] = (),
     corpus: Iterable[str] | None = None,
-    model: str | os.PathLike[str] | None = None,
+    model: ModelChoice = None,
 ) -> list[KnockKnockJoke]:
     """Invent up to `n` jokes that are fit for children, best first: on a name, on a topic, or on anything.
 
@@ -206,17 +206,17 @@ def tell_knock_knock(
 
 
 def _teller(
-    block: Iterable[str], topic: str | None, corpus: list[str] | None, seed: int, model: str | os.PathLike[str] | None
+    block: Iterable[str], topic: str | None, corpus: list[str] | None, seed: int, model: ModelChoice
 ) -> _Teller:
     blocked = tuple(map(text_of, column_of(block, "block")))
-    return _Teller(load_model(Checker, "knock", model), blocked, topic, corpus, seed)
+    models = Models.of(model, COMMANDS["tell_knock_knock"].models)
+    return _Teller(models.load(Checker, "knock"), blocked, topic, corpus, seed)
 
 
-def nearby_names(
-    name: str, n: int = 3, *, block: Iterable[str] = (), model: str | os.PathLike[str] | None = None
-) -> list[str]:
+def nearby_names(name: str, n: int = 3, *, block: Iterable[str] = (), model: ModelChoice = None) -> list[str]:
     """Return up to `n` first names that sound most like `name` and do give a joke."""
-    teller, ear = _teller(block, None, None, 0, model), load_model(Checker, "knock", model).ear
+    teller = _teller(block, None, None, 0, model)
+    ear = teller.ear
     matches = _name_lexicon().search(ear.say(spoken_words(_tidy(name))), ear.costs)
     order = np.argsort(matches.cost - ear.costs.reward * matches.end, kind="stable")
     others: Sequence[str] = list(dict.fromkeys(first_names()[entry] for entry in matches.entry[order]))[:40]

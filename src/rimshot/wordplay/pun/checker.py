@@ -1,6 +1,5 @@
 """`check_pun`: does a sentence hold a pun, on which word, and what are its readings?"""
 
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,10 +7,12 @@ from typing import Literal, overload
 
 import numpy as np
 
+from rimshot.commands import COMMANDS
 from rimshot.inputs import each_text, fault_in
 from rimshot.language.foreign import is_english
 from rimshot.language.words import BREAK, passages, words_of
-from rimshot.models.folder import Model, load_model
+from rimshot.models.folder import Model
+from rimshot.models.in_use import ModelChoice, Models
 from rimshot.models.linear import sigmoid
 from rimshot.models.on_demand import EncoderOnDemand
 from rimshot.wordplay.ears import ear_of
@@ -102,19 +103,18 @@ class PunChecker(EncoderOnDemand):
 
 
 @overload
-def check_pun(text: str, *, model: str | os.PathLike[str] | None = None) -> PunCheck: ...  # type: ignore[overload-overlap]
+def check_pun(text: str, *, model: ModelChoice = None) -> PunCheck: ...  # type: ignore[overload-overlap]
 
 
 @overload
-def check_pun(text: Iterable[str | None], *, model: str | os.PathLike[str] | None = None) -> list[PunCheck]: ...
+def check_pun(text: Iterable[str | None], *, model: ModelChoice = None) -> list[PunCheck]: ...
 
 
-def check_pun(
-    text: str | Iterable[str | None], *, model: str | os.PathLike[str] | None = None
-) -> PunCheck | list[PunCheck]:
+def check_pun(text: str | Iterable[str | None], *, model: ModelChoice = None) -> PunCheck | list[PunCheck]:
     """Tell whether a text, or each of several, holds a pun.
 
     >>> check_pun("The baker quit because he didn't knead the money.").readings
     ('need', 'knead')
     """
-    return each_text(load_model(PunChecker, "pun", model).check, text)
+    models = Models.of(model, COMMANDS["check_pun"].models)
+    return each_text(models.load(PunChecker, "pun").check, text)

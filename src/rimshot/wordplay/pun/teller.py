@@ -1,6 +1,5 @@
 """`tell_pun`: twisting a familiar phrase so that it holds a word."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from rimshot.commands import COMMANDS
 from rimshot.errors import RimshotError, checked_count
 from rimshot.language.ear import LONGEST_SOUND, Ear
 from rimshot.language.english import English
@@ -18,8 +18,9 @@ from rimshot.language.phones import syllable_count
 from rimshot.language.search import Lexicon
 from rimshot.language.taste import Taste
 from rimshot.language.words import spoken_words
+from rimshot.models.in_use import ModelChoice, Models
 from rimshot.wordplay.blends import letters_around
-from rimshot.wordplay.ears import load_ear
+from rimshot.wordplay.ears import ear_of
 
 MOST_PUNS = 100
 
@@ -133,14 +134,18 @@ def _rest_of(slot: _Slot, letters: str, english: English) -> tuple[str, str]:
     return letters_around(slot.host, slot.first, slot.stop, slot.sound, english.pronouncer)
 
 
-def tell_pun(word: str, n: int = 5, *, model: str | os.PathLike[str] | None = None) -> list[Pun]:
+def tell_pun(word: str, n: int = 5, *, model: ModelChoice = None) -> list[Pun]:
     """Return up to `n` familiar phrases twisted to hold `word`, best first. The list is empty if none fits.
 
     >>> tell_pun("thyme", 1)[0].text.count("thyme")
     1
     """
     checked_count(n, MOST_PUNS)
-    ear, word, taste = load_ear(model=model), " ".join(word[:200].split()), Taste()
+    models = Models.of(model, COMMANDS["tell_pun"].models)
+    # Both kinds of model hold costs of mishearing. A user's pun model means its own.
+    ear = models.load(ear_of, "pun" if "pun" in models.chosen else "knock")
+    word = " ".join(word[:200].split())
+    taste = Taste()
     if not 0 < len(ear.say(spoken_words(word))) <= LONGEST_SOUND:
         raise RimshotError("Give one English word, or a short name, to make puns on.")
     ranked, uses = [], Counter[str]()

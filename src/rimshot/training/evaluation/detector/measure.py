@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from rimshot.detection.detector import Detection, Detector
 from rimshot.detection.judge import Judge
+from rimshot.models.in_use import Models
 from rimshot.stats import Estimate, Figure, auc, balanced_accuracy, bootstrap, share
 from rimshot.training.datasets.samples import Sample
 
@@ -17,7 +18,8 @@ _WORST = 5
 
 def judged(judge: Judge, samples: Sequence[Sample], *, fast: bool = False, explain: bool = False) -> list[Detection]:
     """Return one model's results, whether or not the samples have titles."""
-    detector = Detector({judge.task: judge})
+    detector = Detector(Models())
+    setattr(detector, judge.task, judge)
     detector.questions = detector.untitled = judge
     return list(detector.stream(((sample.text, sample.about) for sample in samples), fast=fast, explain=explain))
 

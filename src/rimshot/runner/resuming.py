@@ -1,27 +1,28 @@
 """Judging only the rows that a journal does not have yet."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from rimshot.tables.journal import Journal
-from rimshot.tables.scoring import Judge
-from rimshot.tables.table import Column, Row, text_of
+from rimshot.runner.journal import Journal
+from rimshot.runner.row_function import Results, RowFunction
+from rimshot.tables.table import Row, text_of
 
 # More than `predict` reads before a line.
 _EARLIER_ROWS = 32
 _BLOCK_ROWS = 2048
 
 
-def resumed(judge: Judge, columns: Sequence[Column], journal: Journal, rows: Iterable[Row]) -> Iterator[Any]:
-    """Yield what `judge` would for the cells of `columns`."""
-    roles = [column.role for column in columns]
+def resumed(function: RowFunction, journal: Journal, rows: Iterable[Row]) -> Iterator[Any]:
+    """Yield the function's result for each row of cells, from the journal as far as it goes."""
+    roles = [column.role for column in function.columns]
     if "recording" not in roles:
-        return chain(journal.results(), journal.saving(judge(islice(rows, journal.count, None))))
+        return chain(journal.results(), journal.saving(function.results(islice(rows, journal.count, None))))
     recording = _Recording(roles.index("recording"))
     remaining = iter(rows)
-    return chain(recording.noting(journal.results(), remaining), journal.saving(recording.judged(judge, remaining)))
+    saved = recording.noting(journal.results(), remaining)
+    return chain(saved, journal.saving(recording.judged(function.results, remaining)))
 
 
 class _Recording:
@@ -42,7 +43,7 @@ class _Recording:
                 self._earlier.append(row)
             yield result
 
-    def judged(self, judge: Judge, rows: Iterator[Row]) -> Iterator[Any]:
+    def judged(self, judge: Results, rows: Iterator[Row]) -> Iterator[Any]:
         """Work in blocks, or one long recording would give nothing to save until its end."""
         while block := list(islice(rows, _BLOCK_ROWS)):
             yield from self.noting(islice(judge([*self._earlier, *block]), len(self._earlier), None), block)

@@ -1,0 +1,1 @@
+"""Rows in, results out: batches, workers and resuming, for every interface."""
