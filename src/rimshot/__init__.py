@@ -1,7 +1,4 @@
-"""Computational humor. Public names load on first use, so importing the package costs nothing.
-
-They are those that `__init__.pyi` imports, and the function and result of each entry in `commands.py`.
-"""
+"""Computational humor. Public names load on first use, so importing the package costs nothing."""
 
 from importlib import import_module
 
@@ -9,6 +6,7 @@ import lazy_loader
 
 __version__ = "0.1.0"
 
+# The public names are those that `__init__.pyi` imports, and the function and result of each entry in `commands.py`.
 _from_stub, _, _STUB_NAMES = lazy_loader.attach_stub(__name__, __file__)
 
 
