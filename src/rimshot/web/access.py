@@ -42,7 +42,8 @@ class Access:
 
     def admit(self, scope: Scope, headers: Headers) -> int:
         """Refuse a caller, or return how long their request's body may be."""
-        path, is_reading = scope["path"], scope["method"] in ("GET", "HEAD")
+        path = scope["path"]
+        is_reading = scope["method"] in ("GET", "HEAD")
         is_public = is_reading and (path in ("/", "/health") or path.startswith("/static/"))
         if self._token is None:
             _check_local(headers, is_public)

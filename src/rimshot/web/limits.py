@@ -44,12 +44,15 @@ class Envelope:
     """
 
     def __init__(self, app: ASGIApp, admit: Callable[[Scope, Headers], int]) -> None:
-        self._app, self._admit = app, admit
+        self._app = app
+        self._admit = admit
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        headers, received, has_more = Headers(scope=scope), 0, True
+        headers = Headers(scope=scope)
+        received = 0
+        has_more = True
 
         def check(size: int) -> None:
             if size > most:
@@ -63,7 +66,8 @@ class Envelope:
                     message = await receive()
             except TimeoutError:
                 raise HTTPException(408, f"Nothing came for {STALLED_SECONDS} seconds. Send it again.") from None
-            received, has_more = received + len(message.get("body", b"")), message.get("more_body", False)
+            received += len(message.get("body", b""))
+            has_more = message.get("more_body", False)
             check(received)
             return message
 
