@@ -3,7 +3,6 @@
 import errno
 import hashlib
 import os
-import secrets
 import shutil
 import sys
 import tempfile
@@ -105,7 +104,7 @@ def staged(target: Path) -> Iterator[Path]:
     The scratch path's own folder is always removed, so helpers may leave files there.
     """
     target = target.resolve()
-    scratch = companion(target, secrets.token_hex(4))
+    scratch = companion(target, os.urandom(4).hex())
     # On Windows a private folder would pass its owner-only access on to the output.
     scratch.mkdir(mode=0o777 if sys.platform == "win32" else 0o700)
     try:

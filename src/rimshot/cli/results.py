@@ -15,7 +15,6 @@ from rimshot.runner.row_function import RowFunction
 from rimshot.runner.tables import TableFile, run_table
 from rimshot.tables.json_lines import json_line
 from rimshot.tables.table import Column, Row, Table, count_of, text_of
-from rimshot.tables.write import output_format
 
 _SHOWN_CHARACTERS = 300
 _ROWS_PER_UPDATE = 64
@@ -44,6 +43,8 @@ def send_made(
 ) -> list[Any]:
     """Print or write, and return, what a function makes. `files` are those that it reads, and no output may replace."""
     if given.output is not None:
+        from rimshot.tables.write import output_format
+
         output_format(Path(given.output), *files)
     results = make()
     no_columns = Table("", [], lambda: ([] for _ in results), len(results))
