@@ -23,11 +23,11 @@ from listen import write_wav
 from processes import run, started, timed
 
 import rimshot
-from rimshot.analysis.turns import read_turns
 from rimshot.language.lists import first_names
 from rimshot.speech.audio import samples_of
 from rimshot.training.datasets import headlines, questions, sitcoms, speech, texts, wordplay
 from rimshot.training.datasets.files import data_folder
+from rimshot.turns.corpus import read_turns
 
 RIMSHOT = [sys.executable, "-m", "rimshot"]
 REPEATS = 5

@@ -18,9 +18,9 @@ from scipy.io import arff
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from rimshot import ADTreeClassifier
-from rimshot.analysis.turns import PAPER_NAMES, read_turns
 from rimshot.training.datasets import sitcoms
 from rimshot.training.datasets.files import data_folder
+from rimshot.turns.corpus import PAPER_NAMES, read_turns
 
 
 def weka(jar, *arguments):

@@ -17,9 +17,9 @@ import numpy as np
 import pytest
 
 import rimshot
-from rimshot.analysis.turns import read_turns
 from rimshot.speech.audio import RATE, samples_of
 from rimshot.speech.collection import folder
+from rimshot.turns.corpus import read_turns
 
 SHOW = Path(__file__).parent / "fixtures/show.ogg"
 SAMPLES = samples_of(SHOW)

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rimshot
-from rimshot.analysis.predict.predictor import load_predictor
-from rimshot.analysis.predict.segments import segments_of
 from rimshot.dialogue.script import Line
 from rimshot.models.folder import SHIPPED, read_model
+from rimshot.predict.predictor import load_predictor
+from rimshot.predict.segments import segments_of
 from rimshot.training.datasets import sitcoms
 from rimshot.training.networks.scorer import Scorer
 from rimshot.training.recipes.predict import recipe

@@ -15,12 +15,12 @@ from statsmodels.formula.api import ols
 from statsmodels.stats.anova import anova_lm
 
 import rimshot
-from rimshot.analysis.study import classical, effects, recognition
-from rimshot.analysis.study.sample import Sample
-from rimshot.analysis.turns import read_turns
 from rimshot.speech.exports import write_turn_table
 from rimshot.speech.results import Listening, Prosody, Turn
+from rimshot.studies import classical, effects, recognition
+from rimshot.studies.sample import Sample
 from rimshot.training.datasets import sitcoms
+from rimshot.turns.corpus import read_turns
 
 GENDERS = {"ada": "female", "cy": "female", "ben": "male", "dev": "male", "extra": "male"}
 WEKA = Path("/usr/share/java/weka.jar")

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rimshot import RimshotError
-from rimshot.analysis.turns import read_turns
 from rimshot.dialogue.transcripts import read_transcript
 from rimshot.training.datasets import sitcoms
+from rimshot.turns.corpus import read_turns
 
 SITCOM = """\
 # ADA

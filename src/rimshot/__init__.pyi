@@ -1,8 +1,3 @@
-from .analysis.adtree import ADTreeClassifier as ADTreeClassifier
-from .analysis.predict.predictor import LinePrediction as LinePrediction
-from .analysis.predict.predictor import predict_laughs as predict_laughs
-from .analysis.study.results import Study as Study
-from .analysis.study.run import study as study
 from .detection.detector import Detection as Detection
 from .detection.detector import detect as detect
 from .errors import RimshotError as RimshotError
@@ -12,9 +7,14 @@ from .headlines.rewriter import Rewrite as Rewrite
 from .headlines.rewriter import Rewriting as Rewriting
 from .headlines.rewriter import rewrite as rewrite
 from .offline import download as download
+from .predict.predictor import LinePrediction as LinePrediction
+from .predict.predictor import predict_laughs as predict_laughs
 from .speech.follow import follow_jokes as follow_jokes
 from .speech.listen import listen as listen
 from .speech.results import Listening as Listening
+from .studies.adtree.classifier import ADTreeClassifier as ADTreeClassifier
+from .studies.results import Study as Study
+from .studies.run import study as study
 from .surveys.design import create_survey as create_survey
 from .surveys.exchange import export_survey as export_survey
 from .surveys.exchange import import_answers as import_answers

@@ -235,7 +235,7 @@ _ENTRIES = (
     Command(
         "study",
         "test how humorous turns differ from the rest",
-        module="analysis.study.run",
+        module="studies.run",
         function="study",
         result="Study",
         inputs=(Input("turns", "the output of listen, tables of turns or transcripts, or folders"),),
@@ -257,7 +257,7 @@ _ENTRIES = (
     Command(
         "predict",
         "mark the lines of a script that are likely to get a laugh",
-        module="analysis.predict.predictor",
+        module="predict.predictor",
         function="predict_laughs",
         result="LinePrediction",
         inputs=(Input("script", "a text, or a list of its lines; a batch is a list of such lists"),),

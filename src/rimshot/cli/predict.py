@@ -26,9 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser, command: Command) -> None:
 
 
 def run(command: Command, given: argparse.Namespace) -> None:
-    from rimshot.analysis.predict.predictor import is_table
     from rimshot.files.formats import format_of
     from rimshot.files.source import open_source
+    from rimshot.predict.predictor import is_table
     from rimshot.runner.tables import TableFile
 
     if given.format not in (None, "txt") or given.text_column or given.speaker_column:
@@ -47,9 +47,9 @@ def run(command: Command, given: argparse.Namespace) -> None:
 
 
 def _run_table(command: Command, given: argparse.Namespace) -> None:
-    from rimshot.analysis.predict.predictor import load_predictor
     from rimshot.cli.results import send_rows
     from rimshot.cli.views import view_of
+    from rimshot.predict.predictor import load_predictor
     from rimshot.runner.row_function import RowFunction
     from rimshot.runner.tables import TableFile
 
@@ -66,10 +66,10 @@ def _run_table(command: Command, given: argparse.Namespace) -> None:
 
 
 def _run_script(command: Command, source: "Source", format: "Format", given: argparse.Namespace) -> None:
-    from rimshot.analysis.predict.predictor import load_predictor, transcript_lines
     from rimshot.cli.results import send_made
     from rimshot.cli.views import view_of
     from rimshot.dialogue.transcripts import transcript_of
+    from rimshot.predict.predictor import load_predictor, transcript_lines
 
     predictor = load_predictor(models_of(command, given))
     transcript = transcript_of(source, format)

@@ -13,7 +13,7 @@ from rimshot.cli.terminal import printable, progress_bar, styled
 from rimshot.declarations import Command
 
 if TYPE_CHECKING:
-    from rimshot.analysis.study.results import Study
+    from rimshot.studies.results import Study
 
 _ROLES = ("label", "text", "speaker", "recording", "gender")
 _WIDEST = 110
@@ -41,7 +41,7 @@ def run(command: Command, given: argparse.Namespace) -> None:
         return
     _summarise(result)
     if given.output:
-        from rimshot.analysis.study.destination import page_path, tables_folder
+        from rimshot.studies.destination import page_path, tables_folder
 
         page = page_path(Path(given.output))
         print(printable(f"Open {page}. Its tables and features are in {tables_folder(page)}"))

@@ -9,9 +9,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from rimshot.analysis.predict.predictor import Predictor, load_predictor
-from rimshot.analysis.predict.segments import as_written
-from rimshot.analysis.turns import read_turns
+from rimshot.predict.predictor import Predictor, load_predictor
+from rimshot.predict.segments import as_written
 from rimshot.stats import Evaluation, Figure
 from rimshot.training.datasets import sitcoms
 from rimshot.training.datasets.files import data_folder
@@ -20,6 +19,7 @@ from rimshot.training.evaluation.missing import left_out_if_missing
 from rimshot.training.evaluation.predict.measure import Scripts, by_recording, laughs_in, prediction_figures, scores_for
 from rimshot.training.recipes.predict import recipe
 from rimshot.training.recipes.predict.train import uncalibrated
+from rimshot.turns.corpus import read_turns
 
 PathLike = str | os.PathLike[str]
 

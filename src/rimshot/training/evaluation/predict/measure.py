@@ -6,9 +6,9 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rimshot.analysis.predict.predictor import Predictor
-from rimshot.analysis.turns import Turn
+from rimshot.predict.predictor import Predictor
 from rimshot.stats import Figure, auc, bootstrap, share
+from rimshot.turns.corpus import Turn
 
 Scripts = Sequence[Sequence[Turn]]
 

@@ -7,18 +7,18 @@ from pathlib import Path
 
 import numpy as np
 
-from rimshot.analysis.study import paper
-from rimshot.analysis.study.report import verdicts
-from rimshot.analysis.study.results import ALPHA, Study
-from rimshot.analysis.study.run import study
-from rimshot.analysis.turns import PAPER_NAMES, Turn, read_turns
 from rimshot.errors import require_extra
 from rimshot.language.words import spoken_words
 from rimshot.stats import Estimate, Evaluation, Figure, bootstrap, share
+from rimshot.studies import paper
+from rimshot.studies.report import verdicts
+from rimshot.studies.results import ALPHA, Study
+from rimshot.studies.run import study
 from rimshot.training.datasets import sitcoms
 from rimshot.training.datasets.files import data_folder, require
 from rimshot.training.evaluation.missing import left_out_if_missing
 from rimshot.training.evaluation.study.open_mic import turn_tables
+from rimshot.turns.corpus import PAPER_NAMES, Turn, read_turns
 
 
 def evaluate(*, data: str | os.PathLike[str] | None = None, quick: bool = False) -> Evaluation:

@@ -11,16 +11,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from rimshot.analysis.predict.segments import KEPT_TOKENS, segments_of
-from rimshot.analysis.turns import Turn, cue_runs, read_turns
 from rimshot.dialogue.transcripts import read_transcript
 from rimshot.language.lists import first_names
 from rimshot.models.base import MINILM
 from rimshot.models.linear import sigmoid
+from rimshot.predict.segments import KEPT_TOKENS, segments_of
 from rimshot.training.datasets import sitcoms
 from rimshot.training.datasets.splits import Part, key_of, overlap_filter
 from rimshot.training.networks.adapter import STUDENT_RANK, TEACHER
 from rimshot.training.networks.scorer import Scorer
+from rimshot.turns.corpus import Turn, cue_runs, read_turns
 
 Pair = tuple[str, str]
 

@@ -10,12 +10,11 @@ from typing import Any
 import numpy as np
 
 from rimshot import __version__
-from rimshot.analysis.predict.predictor import DELIVERY, Predictor, delivery_of
-from rimshot.analysis.turns import read_turns
 from rimshot.errors import RimshotError
 from rimshot.models.base import MINILM, describe_base
 from rimshot.models.folder import Model, Weights, model_folder, read_model
 from rimshot.models.linear import logit_of
+from rimshot.predict.predictor import DELIVERY, Predictor, delivery_of
 from rimshot.training.datasets import sitcoms
 from rimshot.training.datasets.files import data_folder
 from rimshot.training.evaluation.predict.measure import (
@@ -31,6 +30,7 @@ from rimshot.training.networks.linear import fit_logistic
 from rimshot.training.networks.scorer import Scorer
 from rimshot.training.recipes.predict import recipe
 from rimshot.training.trainer import digest_of
+from rimshot.turns.corpus import read_turns
 
 PathLike = str | os.PathLike[str]
 

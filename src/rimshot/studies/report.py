@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from rimshot.analysis.adtree_branches import Branch
-from rimshot.analysis.study import paper, plots
-from rimshot.analysis.study.results import (
+from rimshot.reports.page import render
+from rimshot.studies import paper, plots
+from rimshot.studies.adtree.branches import Branch
+from rimshot.studies.results import (
     ADJUSTED,
     ALPHA,
     CONTROLS,
@@ -16,8 +17,7 @@ from rimshot.analysis.study.results import (
     Effect,
     Study,
 )
-from rimshot.analysis.turns import PAPER_NAMES
-from rimshot.reports.page import render
+from rimshot.turns.corpus import PAPER_NAMES
 
 _NONE = "–"
 

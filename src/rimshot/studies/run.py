@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from rimshot import __version__
-from rimshot.analysis.adtree_branches import printed
-from rimshot.analysis.study.results import Study
-from rimshot.analysis.study.speakers import genders_by_key, read_genders
-from rimshot.analysis.turns import files_in, is_one_source, read_corpus
 from rimshot.errors import RimshotError, require_extra
+from rimshot.studies.adtree.branches import printed
+from rimshot.studies.results import Study
+from rimshot.studies.speakers import genders_by_key, read_genders
 from rimshot.system import core_count
+from rimshot.turns.corpus import files_in, is_one_source, read_corpus
 
 MOST_ITERATIONS = 100
 
@@ -46,9 +46,9 @@ def study(
         progress: Called with each step's name and the share of the work that is done.
     """
     require_extra("study")
-    from rimshot.analysis.study import classical, effects, exports, findings, recognition
-    from rimshot.analysis.study.destination import checked_destination
-    from rimshot.analysis.study.sample import Sample
+    from rimshot.studies import classical, effects, exports, findings, recognition
+    from rimshot.studies.destination import checked_destination
+    from rimshot.studies.sample import Sample
 
     _check_options(iterations, guest_share, seed)
     cores = core_count(jobs)

@@ -8,10 +8,10 @@ import pandas as pd
 from scipy import stats
 from statsmodels.regression.linear_model import OLS
 
-from rimshot.analysis.study.classical import with_holm
-from rimshot.analysis.study.results import ADJUSTED, ALPHA, WHOLE_TURNS, Difference, Effect
-from rimshot.analysis.study.sample import Sample, normalised, stretches
-from rimshot.analysis.study.speakers import POOLS, UNKNOWN
+from rimshot.studies.classical import with_holm
+from rimshot.studies.results import ADJUSTED, ALPHA, WHOLE_TURNS, Difference, Effect
+from rimshot.studies.sample import Sample, normalised, stretches
+from rimshot.studies.speakers import POOLS, UNKNOWN
 
 FEWEST_TURNS, FEWEST_OF_A_CLASS = 50, 10
 

@@ -9,9 +9,9 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
-from rimshot.analysis.study import paper
-from rimshot.analysis.study.results import CONTROLS, Study
-from rimshot.analysis.turns import PAPER_NAMES
+from rimshot.studies import paper
+from rimshot.studies.results import CONTROLS, Study
+from rimshot.turns.corpus import PAPER_NAMES
 
 # Stand-ins that become the page's own variables.
 _INK, _FAINT, _RULE, _BLUE, _ORANGE, _GREEN = _STAND_INS = [f"#01020{number}" for number in range(6)]

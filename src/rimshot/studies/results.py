@@ -4,8 +4,8 @@ import html
 from dataclasses import dataclass, fields
 from typing import Any, get_args
 
-from rimshot.analysis.adtree_branches import Branch
 from rimshot.errors import RimshotError
+from rimshot.studies.adtree.branches import Branch
 
 ALPHA = 0.05
 ADJUSTED, WHOLE_TURNS = "adjusted", "whole turns"
@@ -148,7 +148,7 @@ class Study:
         return f"<Study of {self.turn_count:,} turns, {self.humorous_share:.1%} humorous>"
 
     def _repr_html_(self) -> str:
-        from rimshot.analysis.study.report import page
+        from rimshot.studies.report import page
 
         # A frame keeps the page's styles out of the notebook.
         return f'<iframe sandbox srcdoc="{html.escape(page(self))}" style="width:100%;height:48rem;border:0"></iframe>'

@@ -19,9 +19,9 @@ from sklearn.utils import check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
-from rimshot.analysis.adtree_branches import printed
-from rimshot.analysis.adtree_rules import Tree, grow
-from rimshot.analysis.adtree_search import Conditions, Floats
+from rimshot.studies.adtree.branches import printed
+from rimshot.studies.adtree.rules import Tree, grow
+from rimshot.studies.adtree.search import Conditions, Floats
 
 
 class ADTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]

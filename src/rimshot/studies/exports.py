@@ -7,11 +7,11 @@ from itertools import pairwise
 from math import isnan
 from pathlib import Path
 
-from rimshot.analysis.study import report
-from rimshot.analysis.study.destination import FEATURES, LATEX, Destination
-from rimshot.analysis.study.recognition import Design
-from rimshot.analysis.study.results import TABLES, Study
-from rimshot.analysis.study.sample import Sample
+from rimshot.studies import report
+from rimshot.studies.destination import FEATURES, LATEX, Destination
+from rimshot.studies.recognition import Design
+from rimshot.studies.results import TABLES, Study
+from rimshot.studies.sample import Sample
 from rimshot.tables.table import Row, Table
 from rimshot.tables.write import write_table
 

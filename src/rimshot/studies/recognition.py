@@ -9,15 +9,15 @@ import pandas as pd
 from scipy import sparse, stats
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
-from rimshot.analysis.adtree_branches import Branch
-from rimshot.analysis.adtree_rules import grow
-from rimshot.analysis.adtree_search import Conditions, Flags, Floats
-from rimshot.analysis.study.classical import with_holm
-from rimshot.analysis.study.effects import clustered, is_enough
-from rimshot.analysis.study.results import ALPHA, CONTROLS, Accuracy, CurvePoint
-from rimshot.analysis.study.sample import Sample, normalised, stretches
-from rimshot.analysis.turns import PAPER_NAMES
 from rimshot.stats import auc
+from rimshot.studies.adtree.branches import Branch
+from rimshot.studies.adtree.rules import grow
+from rimshot.studies.adtree.search import Conditions, Flags, Floats
+from rimshot.studies.classical import with_holm
+from rimshot.studies.effects import clustered, is_enough
+from rimshot.studies.results import ALPHA, CONTROLS, Accuracy, CurvePoint
+from rimshot.studies.sample import Sample, normalised, stretches
+from rimshot.turns.corpus import PAPER_NAMES
 
 FOLDS = 10
 GROUPS = ("lexical", "lexical+speaker", "prosody", "prosody+speaker", "lexical+prosody", "all")

@@ -7,8 +7,6 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
-from rimshot.analysis.copies import Seen, Sighting
-from rimshot.analysis.turn_files import is_as_listen_wrote_it, turn_files
 from rimshot.dialogue.labelling import LONGEST_PAUSE
 from rimshot.dialogue.transcripts import LONGEST_SENTENCE, Cue, ends_sentence, read_transcript
 from rimshot.errors import RimshotError
@@ -19,6 +17,8 @@ from rimshot.speech.results import Listening, Prosody
 from rimshot.tables.booleans import SPELLINGS, yes_or_no
 from rimshot.tables.read import MOST_ROWS_IN_MEMORY, Layout, open_table
 from rimshot.tables.table import Column, Table, text_of, without_error
+from rimshot.turns.copies import Seen, Sighting
+from rimshot.turns.files import is_as_listen_wrote_it, turn_files
 
 _STATISTICS = {"mean": "Mean", "max": "Max", "min": "Min", "range": "Range", "std": "StdDev"}
 # The features of Purandare & Litman 2006, by the names that `listen` and the paper give them.

@@ -9,8 +9,6 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from rimshot.analysis.predict.segments import KEPT_TOKENS, Spoken, segments_of
-from rimshot.analysis.turns import COLUMN_NAMES, PAPER_NAMES, cue_runs, measures_in
 from rimshot.commands import COMMANDS
 from rimshot.dialogue.labels import as_spoken, without_notes
 from rimshot.dialogue.speakers import speakers_and_words
@@ -23,9 +21,11 @@ from rimshot.models.folder import Model
 from rimshot.models.in_use import ModelChoice, Models
 from rimshot.models.linear import logit_of, sigmoid
 from rimshot.models.on_demand import EncoderOnDemand
+from rimshot.predict.segments import KEPT_TOKENS, Spoken, segments_of
 from rimshot.tables.delimited import has_header
 from rimshot.tables.read import Layout, read_cells
 from rimshot.tables.table import Column, Row, text_of
+from rimshot.turns.corpus import COLUMN_NAMES, PAPER_NAMES, cue_runs, measures_in
 
 DELIVERY = (*PAPER_NAMES, "f0_range_semitones", "pause_before_last_phrase")
 

@@ -10,9 +10,9 @@ import pandas as pd
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
-from rimshot.analysis.study.speakers import POOLS, key_of, people, speaker_groups
-from rimshot.analysis.turns import PAPER_NAMES, Turn
 from rimshot.language.words import spoken_words
+from rimshot.studies.speakers import POOLS, key_of, people, speaker_groups
+from rimshot.turns.corpus import PAPER_NAMES, Turn
 
 STRETCHES = 20
 

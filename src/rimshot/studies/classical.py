@@ -11,8 +11,8 @@ from statsmodels.regression.linear_model import WLS
 from statsmodels.stats.meta_analysis import effectsize_smd
 from statsmodels.stats.multitest import multipletests
 
-from rimshot.analysis.study.results import ALPHA, Accuracy, AnovaTerm, Count, Difference, Effect, Means
-from rimshot.analysis.study.sample import Sample
+from rimshot.studies.results import ALPHA, Accuracy, AnovaTerm, Count, Difference, Effect, Means
+from rimshot.studies.sample import Sample
 
 Tested = TypeVar("Tested", Means, AnovaTerm, Effect, Difference, Accuracy)
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from rimshot.analysis.study import paper
-from rimshot.analysis.study.effects import FEWEST_OF_A_CLASS, FEWEST_TURNS, is_enough
-from rimshot.analysis.study.results import ADJUSTED, ALPHA, CONTROLS, WHOLE_TURNS, Accuracy, Difference, Effect, Study
-from rimshot.analysis.study.sample import Sample
-from rimshot.analysis.study.speakers import POOLS
+from rimshot.studies import paper
+from rimshot.studies.effects import FEWEST_OF_A_CLASS, FEWEST_TURNS, is_enough
+from rimshot.studies.results import ADJUSTED, ALPHA, CONTROLS, WHOLE_TURNS, Accuracy, Difference, Effect, Study
+from rimshot.studies.sample import Sample
+from rimshot.studies.speakers import POOLS
 
 # What each feature is called in a sentence, and what it is when it rises and when it falls.
 WORDS = {

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from rimshot.analysis.adtree_branches import Branch, short
-from rimshot.analysis.adtree_search import Conditions, Flags, Floats
+from rimshot.studies.adtree.branches import Branch, short
+from rimshot.studies.adtree.search import Conditions, Flags, Floats
 
 
 @dataclass(frozen=True, slots=True)

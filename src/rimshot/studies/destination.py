@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from rimshot.analysis.study.results import TABLES
 from rimshot.errors import RimshotError
 from rimshot.reports.ledger import LEDGER, EditedFile, Ledger
+from rimshot.studies.results import TABLES
 from rimshot.system import sole_writer
 
 LATEX = "tables.tex"

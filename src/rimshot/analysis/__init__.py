@@ -1,1 +1,0 @@
-"""The prosody study, the alternating decision tree, and laugh prediction."""

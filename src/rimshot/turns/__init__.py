@@ -1,0 +1,1 @@
+"""Reading the labelled turns that the study and the laugh predictor work on."""
