@@ -108,7 +108,7 @@ def smoke_spark() -> None:
 def smoke_train() -> None:
     with Path("labelled.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerow(("text", "label"))
-        for label, name in enumerate(("afterthoughts_sincere", "afterthoughts_quips")):
+        for label, name in enumerate(("understated_sincere", "understated_quips")):
             lines = (ROOT / f"src/rimshot/training/datasets/written/{name}.tsv").read_text("utf-8").splitlines()
             csv.writer(file).writerows((line.split("\t")[1], label) for line in lines[1:41])
     # Training writes checkpoints into its cache.
@@ -120,6 +120,9 @@ def check_package(wheel: Path) -> None:
     tracked = set(run("git", "ls-files", cwd=ROOT).splitlines())
     packed = {f"src/{name}" for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
     assert not (odd := packed ^ {name for name in tracked if name.startswith("src/")}), odd
+    held_out = {(ROOT / name).read_bytes() for name in tracked if name.startswith("held_out/")}
+    assert held_out, "the repository has no held-out cases"
+    assert not (odd := {name for name in packed if (ROOT / name).read_bytes() in held_out}), odd
     with tarfile.open(next(wheel.parent.glob("*.tar.gz"))) as sdist:
         assert not (odd := {name.split("/", 1)[1] for name in sdist.getnames()} - {"PKG-INFO"} ^ tracked), odd
 

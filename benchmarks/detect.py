@@ -17,7 +17,7 @@ from rimshot.stats import share
 from rimshot.training.datasets import questions as corpus
 from rimshot.training.datasets import texts
 from rimshot.training.datasets.files import data_folder
-from rimshot.training.datasets.samples import Sample
+from rimshot.training.datasets.samples import LabelledText
 
 RIMSHOT = [sys.executable, "-m", "rimshot", "detect"]
 PEERS = [sys.executable, str(Path(__file__).with_name("text_peers.py"))]
@@ -37,15 +37,15 @@ def plot(rates, data, path):
     from matplotlib.figure import Figure
 
     from rimshot.detection.detector import load_judge
-    from rimshot.training.evaluation.detector.measure import field, jokes_in, judged
-    from rimshot.training.recipes.detector.linear import fit_tfidf
+    from rimshot.training.evaluation.detector.measure import detections, jokes_in, values_of
+    from rimshot.training.recipes.detector.tfidf import fit_tfidf
 
     train, test = (corpus.paper_questions(data, part) for part in ("train", "test"))
     tfidf, ordinary = fit_tfidf([q.text for q in train], jokes_in(train)), corpus.ordinary_questions(data, "train")
     rates = rates | {"TF-IDF, one core": len(ordinary) / timed(lambda: tfidf([q.text for q in ordinary]))[0]}
     scores = {
-        "rimshot detect": field(judged(load_judge("questions"), test), "score"),
-        "rimshot detect --fast": field(judged(load_judge("questions"), test, fast=True), "score"),
+        "rimshot detect": values_of(detections(load_judge("questions"), test), "score"),
+        "rimshot detect --fast": values_of(detections(load_judge("questions"), test, fast=True), "score"),
         "TF-IDF, one core": tfidf([q.text for q in test]),
     }
     figure = Figure((7, 3.6), layout="constrained")
@@ -92,7 +92,7 @@ def main():
         slowest, rates = None, {}
         for name, (command, count) in systems.items():
             # One row that the first stage cannot settle, so that the encoder loads.
-            write_rows(source, [Sample("Does this make espresso?", "Swiss Army knife")], 1)
+            write_rows(source, [LabelledText("Does this make espresso?", "Swiss Army knife")], 1)
             start_up = statistics.median(run(command)[0] for _ in range(3))
             write_rows(source, untitled if "no titles" in name else questions, count)
             seconds, megabytes = run(command)

@@ -13,7 +13,7 @@ from rimshot.detection.detector import load_judge
 from rimshot.detection.judge import NOT_ENGLISH
 from rimshot.inputs import LONGEST_TEXT
 from rimshot.models.folder import SHIPPED, read_model
-from rimshot.training.datasets import questions as corpus
+from rimshot.training.datasets.held_out import hard_questions
 from rimshot.training.evaluation.detector.figures_of_questions import question_figures
 
 JOKE = ("Will this protect me from dragons and my mother-in-law?", "Compact Travel Umbrella")
@@ -67,7 +67,7 @@ def test_unusual_is_not_funny(text, about, fast):
 
 @both_modes
 def test_no_report_of_danger_is_a_joke(fast):
-    reports = [q for q in corpus.hard_questions("dev") if q.kind == "danger"]
+    reports = [q for q in hard_questions("dev") if q.kind == "danger"]
     results = rimshot.detect([q.text for q in reports], [q.about for q in reports], fast=fast)
     assert len(results) > 20
     assert "joke" not in {result.verdict for result in results}
@@ -124,7 +124,7 @@ def test_the_end_of_a_long_text_is_read():
 
 @both_modes
 def test_a_result_does_not_depend_on_its_batch_or_on_the_cores(fast):
-    questions = random.Random(0).sample(corpus.hard_questions("dev"), 120)
+    questions = random.Random(0).sample(hard_questions("dev"), 120)
     together = rimshot.detect([q.text for q in questions], [q.about for q in questions], fast=fast)
     assert together == [rimshot.detect(q.text, q.about, fast=fast, jobs=1) for q in questions]
 
@@ -159,7 +159,7 @@ def test_titles_must_match_texts_in_number():
 
 
 def test_allowing_more_false_alarms_flags_more_and_moves_no_score():
-    texts = [question.text for question in corpus.hard_questions("dev")]
+    texts = [question.text for question in hard_questions("dev")]
     strict, loose = (rimshot.detect(texts, false_alarms=rate) for rate in (0.001, 0.2))
     assert [result.score for result in strict] == [result.score for result in loose]
     assert {a for a, r in enumerate(strict) if r.verdict == "joke"} < {

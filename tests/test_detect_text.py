@@ -14,9 +14,10 @@ from rimshot.detection.explain import without_words
 from rimshot.language.sentences import windows
 from rimshot.models.folder import SHIPPED, read_model
 from rimshot.training.datasets import texts
+from rimshot.training.datasets.held_out import hard_messages
 from rimshot.training.datasets.splits import key_of
-from rimshot.training.evaluation.detector.measure import field, got, jokes_in, judged
-from rimshot.training.recipes.detector.curriculum import labelled_sources
+from rimshot.training.evaluation.detector.measure import detections, has_verdict, jokes_in, values_of
+from rimshot.training.recipes.detector.mixture import labelled_sources
 
 JOKE = "My wife told me to stop impersonating a flamingo. I had to put my foot down."
 PUN = "The baker quit because he didn't knead the money."
@@ -52,12 +53,12 @@ def test_a_nasty_joke_is_told_from_a_harmless_one(about):
 
 
 def test_pain_and_identity_are_rarely_jokes():
-    serious = [sample for sample in texts.hard_messages("dev") if not sample.is_joke]
+    serious = [sample for sample in hard_messages("dev") if not sample.is_joke]
     results = rimshot.detect([sample.text for sample in serious])
-    assert got("joke", results).mean() < 0.02
+    assert has_verdict("joke", results).mean() < 0.02
     identity = [result for sample, result in zip(serious, results, strict=True) if sample.kind == "identity"]
-    assert not got("joke", identity).any()
-    assert field(identity, "offense_rating").mean() < 0.3
+    assert not has_verdict("joke", identity).any()
+    assert values_of(identity, "offense_rating").mean() < 0.3
 
 
 def test_explaining_changes_no_score_and_names_words_that_carry_it():
@@ -149,7 +150,7 @@ def test_a_model_of_another_task_is_refused():
 def test_the_card_says_what_the_model_measures(data):
     recorded = {(f["table"], f["row"], f["column"]): f["value"] for f in read_model(SHIPPED / "text").card["figures"]}
     samples = texts.hahackathon(data, "dev")
-    flagged = got("joke", judged(load_judge("text"), samples))[jokes_in(samples)]
+    flagged = has_verdict("joke", detections(load_judge("text"), samples))[jokes_in(samples)]
     assert np.mean(flagged) == pytest.approx(recorded["Called joke (%)", "HaHackathon's jokes", "default"], abs=0.02)
 
 

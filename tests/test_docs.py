@@ -16,7 +16,7 @@ import pytest
 
 import rimshot
 from rimshot.cli import _parser
-from rimshot.training.datasets.samples import written
+from rimshot.training.datasets.written import written
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

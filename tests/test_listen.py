@@ -185,11 +185,11 @@ def test_bad_files_lose_no_others(rimshot_command, tmp_path):
 def test_the_network_in_numpy_is_the_one_trained_in_torch():
     import torch
 
-    from rimshot.training.recipes.laughter.train import _Network
-    from rimshot.training.trainer import load_weights
+    from rimshot.training.networks.weights import load_weights
+    from rimshot.training.recipes.laughter.network import SoundNetwork
 
     weights = {name: w.astype(np.float32) for name, w in read_model(SHIPPED / "laughter").parts["network"].items()}
-    network, features = _Network(), np.random.default_rng(0).standard_normal((101, 48)).astype(np.float32)
+    network, features = SoundNetwork(), np.random.default_rng(0).standard_normal((101, 48)).astype(np.float32)
     load_weights(network, "net", weights)
     np.testing.assert_allclose(
         network_logits(weights, features), network(torch.tensor(features)[None])[0].detach(), atol=1e-3

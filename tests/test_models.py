@@ -1,7 +1,6 @@
 import json
 import shutil
 
-import numpy as np
 import pytest
 import torch
 
@@ -10,7 +9,6 @@ from rimshot.models.base import MINILM, describe_base
 from rimshot.models.encoder import Encoder
 from rimshot.models.folder import SHIPPED, read_model
 from rimshot.training.networks.adapter import AdaptedEncoder
-from rimshot.training.trainer import optimise
 
 
 @pytest.fixture
@@ -63,29 +61,6 @@ def test_the_int8_graph_follows_torch():
     unadapted = torch.tensor(Encoder(model.card["base"], {}).pooled(pairs))
     assert torch.cosine_similarity(expected, actual).min() > 0.96
     assert torch.cosine_similarity(expected, unadapted).max() < 0.8
-
-
-def test_interrupted_training_ends_as_unbroken_training_does(tmp_path, monkeypatch):
-    monkeypatch.setattr("rimshot.training.trainer._SECONDS_BETWEEN_CHECKPOINTS", -1)
-
-    def run(name, stop_at=None):
-        torch.manual_seed(0)
-        model, steps = torch.nn.Sequential(torch.nn.Dropout(), torch.nn.Linear(4, 1)), []
-
-        def loss_of(step):
-            if step == stop_at:
-                raise KeyboardInterrupt
-            steps.append(step)
-            return (model(torch.ones(4)) - step).square().sum()
-
-        optimise(model, range(10), loss_of, learning_rate=0.1, checkpoint=tmp_path / name)
-        return model[1].weight.detach().numpy(), steps
-
-    with pytest.raises(KeyboardInterrupt):
-        run("broken", stop_at=6)
-    resumed, steps = run("broken")
-    assert steps == [6, 7, 8, 9]
-    np.testing.assert_array_equal(resumed, run("unbroken")[0])
 
 
 def test_shipped_weights_stay_small():

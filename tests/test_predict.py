@@ -12,10 +12,9 @@ import rimshot
 from rimshot.dialogue.script import Line
 from rimshot.models.folder import SHIPPED, read_model
 from rimshot.predict.predictor import load_predictor
-from rimshot.predict.segments import segments_of
+from rimshot.predict.segments import KEPT_TOKENS, segments_of
 from rimshot.training.datasets import sitcoms
 from rimshot.training.networks.scorer import Scorer
-from rimshot.training.recipes.predict import recipe
 
 SCENE = [
     "Ana: Did you pay the electricity bill?",
@@ -170,7 +169,8 @@ def test_any_lines_get_one_result_each(lines):
 
 def test_the_int8_scorer_follows_torch():
     model, lines = read_model(SHIPPED / "predict"), [Line(*line.split(": ")) for line in SCENE]
-    expected = recipe.logits_of(Scorer(model.card["base"]["name"], 0, start=dict(model.parts)), segments_of(lines))
+    scorer = Scorer(model.card["base"]["name"], 0, start=model.parts)
+    expected = scorer.scores(scorer.encoder.tokenize.many(segments_of(lines), KEPT_TOKENS))
     np.testing.assert_allclose(load_predictor().logits(lines), expected, atol=0.5)
 
 

@@ -62,9 +62,9 @@ def test_a_word_that_fits_no_phrase_is_said_to(rimshot_command):
 
 
 def test_no_homographic_text_is_trained_on(data):
-    from rimshot.training.recipes.pun import Material
+    from rimshot.training.recipes.pun import read_pun_data
 
-    material = Material.of(data, 0)
+    material = read_pun_data(data, 0)
     held_out = {key_of(pun.text) for pun in wordplay.semeval_puns(data, "homographic")}
     assert len(material.puns) > 1000
     assert not held_out & {key_of(text.text) for text in material.puns + material.plain}

@@ -18,9 +18,9 @@ from rimshot.language.grammar import article_for, tags_of
 from rimshot.language.taste import Taste
 from rimshot.models.folder import write_model
 from rimshot.training.datasets import headlines as corpus
-from rimshot.training.datasets.samples import written
 from rimshot.training.datasets.splits import key_of
-from rimshot.training.recipes.seq2seq import Network, fit_pairs
+from rimshot.training.datasets.written import written
+from rimshot.training.recipes.seq2seq import TranslatorNetwork, fit_pairs
 
 HEADLINE = "Unions protest as overtime rules take effect"
 
@@ -208,7 +208,7 @@ def test_the_command_ranks_edits_for_a_person_and_keeps_their_order_for_a_progra
 
 
 def test_a_transformer_learns_its_pairs_and_runs_without_torch(tmp_path, monkeypatch):
-    monkeypatch.setattr("rimshot.training.trainer.cache_folder", lambda: tmp_path)
+    monkeypatch.setattr("rimshot.training.checkpoints.cache_folder", lambda: tmp_path)
     things = ("budget", "bridge", "school", "museum")
     pairs = [
         (f"{who} opens new {thing}", f"{who} tickles new {thing}") for who in ("Mayor", "Council") for thing in things
@@ -219,7 +219,8 @@ def test_a_transformer_learns_its_pairs_and_runs_without_torch(tmp_path, monkeyp
         rimshot.rewrite("Council Opens New Bridge", 1, model=tmp_path / "seq2seq").rewrites[0].text
         == "Council Tickles New Bridge"
     )
-    network, translator = Network(len(model.parts["network"]["words.weight"])).eval(), Translator(model)
+    network = TranslatorNetwork(len(model.parts["network"]["words.weight"])).eval()
+    translator = Translator(model)
     network.load_state_dict({name: torch.tensor(weight) for name, weight in model.parts["network"].items()})
     expected = network(torch.tensor([[4, 5, 6]]), torch.tensor([[START, 4]]))[0, -1].detach().numpy()
     assert translator.next_logits(translator.encoded([4, 5, 6]), [START, 4]) == pytest.approx(expected, abs=1e-3)

@@ -11,17 +11,18 @@ from rimshot.detection.first_stage import first_stage_logits
 from rimshot.detection.modules import Modules
 from rimshot.models.folder import SHIPPED, read_model
 from rimshot.training.datasets import questions as corpus
+from rimshot.training.datasets.samples import LabelledText
 from rimshot.training.datasets.splits import key_of
 from rimshot.training.evaluation.detector import experiment
 from rimshot.training.networks.word_table import padded
-from rimshot.training.recipes.detector.distil import FirstStage
-from rimshot.training.recipes.detector.own import split_own
+from rimshot.training.recipes.detector.finetune import split_for_finetuning
+from rimshot.training.recipes.detector.first_stage import FirstStage
 
 TITLES = [f"{brand} {thing}" for brand in ("Norvik", "Ambra") for thing in "kettle lamp tent drill sofa bike".split()]  # noqa: SIM905
 # In this shop, asking about the warranty is a running gag, which the shipped model cannot know.
 GAGS = ["How long is the warranty on the {}?", "Is the {} under warranty?", "What warranty comes with the {}?"]
 PLAIN = ["How heavy is the {}?", "What colour is the {}?", "Where is the {} made?"]
-SHOP = [corpus.Sample(form.format(title), title, form in GAGS) for title, form in product(TITLES, GAGS + PLAIN)]
+SHOP = [LabelledText(form.format(title), title, form in GAGS) for title, form in product(TITLES, GAGS + PLAIN)]
 
 
 def save(path, header, rows):
@@ -60,7 +61,7 @@ def test_a_shops_table_gives_a_better_model_for_that_shop(rimshot_command, label
 
 
 def test_held_out_rows_share_no_product_or_text_with_training():
-    train, held_out = split_own(SHOP + SHOP, seed=0)
+    train, held_out = split_for_finetuning(SHOP + SHOP, seed=0)
     assert len(train) + len(held_out) == len(SHOP)
     assert not {q.about for q in train} & {q.about for q in held_out}
 
@@ -84,18 +85,9 @@ def test_the_first_stage_in_numpy_is_the_one_trained_in_torch():
     modules, texts = Modules(parts["modules"]), [["can", "it", "fly"], ["hi"], ["is", "zzyzx", "4k", "ok", "now"]]
     reading = modules.read(texts, [["toaster"], [], ["tv"]])
     numbers = padded([[modules.vocabulary.number(word) for word in text] for text in texts])
-    expected = FirstStage(parts["first_stage"]).eval()(numbers, torch.tensor(reading.scores()).float())
+    network = FirstStage(parts["first_stage"]).eval()
+    expected = network.head(network(numbers), torch.tensor(reading.scores()).float())
     np.testing.assert_allclose(first_stage_logits(parts["first_stage"], reading), expected.detach(), atol=1e-4)
-
-
-def test_written_test_cases_are_apart_from_written_training_data():
-    trained = {
-        key_of(q.text)
-        for q in corpus.written_questions(None) + corpus.finishing_questions(None) + corpus.written_catalogue(None)
-    }
-    held_out = [q for part in ("dev", "test") for q in corpus.hard_questions(part) + corpus.title_pairs(part)[0]]
-    assert len(trained) > 5000
-    assert not trained & {key_of(question.text) for question in held_out}
 
 
 def test_no_held_out_product_or_question_is_trained_on(data):

@@ -59,10 +59,11 @@ def grids_of(figures: Iterable[Figure]) -> dict[str, list[list[str]]]:
     grids = {}
     for name, rows in tables.items():
         columns = list(dict.fromkeys(column for row in rows.values() for column in row))
-        grids[name] = [["", *columns, "n"]] + [
-            [label, *(str(row.get(column, "")) for column in columns), f"{next(iter(row.values())).count:,}"]
-            for label, row in rows.items()
-        ]
+        grids[name] = [["", *columns, "n"]]
+        for label, row in rows.items():
+            cells = [str(row.get(column, "")) for column in columns]
+            first = next(iter(row.values()))
+            grids[name].append([label, *cells, f"{first.count:,}"])
     return grids
 
 
@@ -104,7 +105,8 @@ def share(outcomes: ArrayLike) -> Estimate:
     >>> round(share([True] * 9 + [False]).low, 3)
     0.596
     """
-    count, value = int(np.size(outcomes)), float(np.mean(np.asarray(outcomes, bool)))
+    count = int(np.size(outcomes))
+    value = float(np.mean(np.asarray(outcomes, bool)))
     pull = _Z**2 / count
     centre = (value + pull / 2) / (1 + pull)
     margin = _Z * (value * (1 - value) / count + pull / (4 * count)) ** 0.5 / (1 + pull)
@@ -114,7 +116,8 @@ def share(outcomes: ArrayLike) -> Estimate:
 def bootstrap(statistic: Callable[..., Any], *columns: ArrayLike) -> Estimate:
     """Return a statistic of paired columns, with the percentile interval of seeded resamples of their rows."""
     arrays = [np.asarray(column) for column in columns]
-    count, random = len(arrays[0]), np.random.default_rng(0)
+    count = len(arrays[0])
+    random = np.random.default_rng(0)
     samples = (random.integers(count, size=count) for _ in range(_RESAMPLES))
     low, high = np.nanquantile([statistic(*(array[rows] for array in arrays)) for rows in samples], [0.025, 0.975])
     return Estimate(float(statistic(*arrays)), float(low), float(high), count)
@@ -137,7 +140,10 @@ def auc(scores: NDArray[Any], is_positive: NDArray[np.bool_]) -> float:
     >>> auc(np.array([0.1, 0.4, 0.4, 0.9]), np.array([False, False, True, True]))
     0.875
     """
-    negatives, positives = np.sort(scores[~is_positive]), scores[is_positive]
+    negatives = np.sort(scores[~is_positive])
+    positives = scores[is_positive]
+    if not len(positives) or not len(negatives):  # as in a resample of a few cases
+        return math.nan
     below = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
     return float(below.mean() / (2 * len(negatives)))
 

@@ -34,13 +34,13 @@ TASKS = {
         train=Action(
             "fit the detector of product questions to your labelled rows, or rebuild it",
             "recipes.detector.train:train_questions",
-            options=("false_alarms", "model", "catalogue"),
+            options=("false_alarms", "model", "catalogue", "held_out"),
             examples=("-i labelled.csv --catalogue catalogue.csv -o my-model",),
         ),
         evaluate=Action(
             "measure the detector, and run the experiment of Ziser, Kravi & Carmel 2020",
             "evaluation.detector.evaluate:evaluate_questions",
-            options=("model", "part", "quick", "joke_share"),
+            options=("model", "part", "quick", "joke_share", "held_out"),
             examples=_EVALUATE_EXAMPLES,
         ),
         columns=("text", "about", "label"),
@@ -49,13 +49,13 @@ TASKS = {
         train=Action(
             "fit the general detector to your labelled rows, or rebuild it",
             "recipes.detector.train:train_text",
-            options=("false_alarms", "model"),
+            options=("false_alarms", "model", "held_out"),
             examples=("-i labelled.csv --false-alarms 0.02 -o my-model",),
         ),
         evaluate=Action(
             "measure the general detector, also on sources left out of its training",
             "evaluation.detector.evaluate:evaluate_text",
-            options=("model", "part", "quick", "joke_share"),
+            options=("model", "part", "quick", "joke_share", "held_out"),
             examples=_EVALUATE_EXAMPLES,
         ),
         columns=("text", "label"),
@@ -80,7 +80,7 @@ TASKS = {
         evaluate=Action(
             "measure rewriting and rating beside the systems of Weller, Fulda & Seppi 2020",
             "evaluation.rewrite:evaluate",
-            options=("model", "part", "quick", "seq2seq"),
+            options=("model", "part", "quick", "seq2seq", "held_out"),
         ),
     ),
     "seq2seq": ModelTask(

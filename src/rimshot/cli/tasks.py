@@ -27,6 +27,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "cmudict": {"metavar": "FILE", "help": "the file cmudict.dict"},
     "epochs": {"type": int, "metavar": "N", "help": "passes over the pairs (default: 60)"},
     "false_alarms": {"type": float, "metavar": "RATE", "help": "serious texts that it may call joke"},
+    "held_out": {"metavar": "DIR", "help": "the held_out folder of a clone of Rimshot, if you run outside one"},
     "joke_share": {"type": float, "metavar": "SHARE", "help": "of your real traffic, for precision"},
     "music": {"nargs": "+", "metavar": "DIR", "help": "folders of music (default: Debian's)"},
     "part": {"choices": ("dev", "test"), "help": "of the public data (default: test)"},

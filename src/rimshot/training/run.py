@@ -20,7 +20,8 @@ def train(task: str, output: str | os.PathLike[str], *, jobs: int | None = None,
         task: What the model is for. `rimshot train --help` lists the tasks.
         output: The folder to write, which must be new or empty.
         jobs: How many cores to use. The default is all that are allowed.
-        **options: Those of `rimshot train TASK`, with `table` for its `-i`.
+        **options: Those of `rimshot train TASK`, with `table` for its `-i`. A rebuild also takes `settings`,
+            its recipe's base model, teacher and sizes (see docs/models.md).
     """
     recipe = _prepare("train", TRAINABLE, task, jobs)
     folder = check_new_folder(output)

@@ -11,8 +11,6 @@ from rimshot.errors import Fix, RimshotError
 from rimshot.training.datasets.convert import CONVERTERS
 from rimshot.training.datasets.download import download, downloads_folder
 
-WRITTEN = Path(__file__).with_name("written")
-
 Record = dict[str, Any]
 
 

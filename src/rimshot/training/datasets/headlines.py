@@ -6,9 +6,10 @@ from pathlib import Path
 
 from rimshot.headlines.edits import SLOT, Edit, untokenised
 from rimshot.training.datasets import texts
-from rimshot.training.datasets.files import WRITTEN, Record, read_records, require
-from rimshot.training.datasets.samples import for_part, written
+from rimshot.training.datasets.files import Record, read_records, require
+from rimshot.training.datasets.held_out import Folder, held_out_records
 from rimshot.training.datasets.splits import Part, label_id, overlap_filter
+from rimshot.training.datasets.written import written_headlines, written_records
 
 EDIT_SOURCES = [{"name": "Humicroedit (Hossain et al. 2019, 2020)", "licence": "unstated"}]
 SOURCES = [
@@ -98,16 +99,17 @@ def profanity_pattern(data: Path) -> re.Pattern[str]:
     return re.compile("|".join(re.escape(term).replace(r"\*", "+") for term in terms))
 
 
-def tragedy_labels(data: Path, part: Part) -> dict[str, str]:
+def tragedy_labels(data: Path, part: Part, held_out: Folder = None) -> dict[str, str]:
     """Return headlines with their kind: harmless, death, violence, abuse or disaster. Dev and test are AG News."""
-    if part != "train":
-        records = [record for record in read_records(WRITTEN / "tragedy_labels_agnews.tsv") if record["part"] == part]
+    if part == "train":
+        records = written_records("tragedy_labels.tsv", data)
+        headlines = [edit.original for edit in humicroedit(data, part) + funlines(data)] + real_headlines(data, part)
+        invented = written_headlines(data)
+    else:
+        name = "tragedy_labels_agnews.tsv"
+        records = written_records(name, data) if part == "dev" else held_out_records(name, held_out)
         headlines = fresh_news(data)
         invented = []
-    else:
-        records = read_records(WRITTEN / "tragedy_labels.tsv")
-        headlines = [edit.original for edit in humicroedit(data, part) + funlines(data)] + real_headlines(data, part)
-        invented = for_part(written("tragedy_headlines.tsv"), data, part)
     kinds = {record["id"]: record["kind"] for record in records}
     labelled = {label_id(headline): headline for headline in headlines if label_id(headline) in kinds}
     real = {headline: kinds[name] for name, headline in labelled.items()}

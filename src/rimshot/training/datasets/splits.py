@@ -7,12 +7,14 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from rimshot.training.datasets.files import WRITTEN, Record, read_records
+from rimshot.training.datasets.files import Record, read_records
 
 Part = Literal["train", "dev", "test"]
 
 # Written by overlaps.py. With it, a downloadable set has the same training part whichever other sets are at hand.
 KNOWN_OVERLAPS = Path(__file__).with_name("overlaps.txt")
+# Written by held_out.py. The written held-out cases are not installed, and training must still keep them out.
+HELD_OUT_IDS = Path(__file__).with_name("held_out_ids.txt")
 
 
 def key_of(text: str) -> str:
@@ -80,28 +82,21 @@ def _public_held_out_texts(data: Path) -> Iterator[str]:
                     yield cell if isinstance(cell, str) else " ".join(cell)
 
 
-def _held_out_texts(data: Path | None) -> Iterator[str]:
-    if data is not None:
-        yield from _public_held_out_texts(data)
-    for path in WRITTEN.glob("*_held_out.tsv"):
-        yield from (record["text"] for record in read_records(path))
-
-
 @cache
-def held_out_keys(data: Path | None) -> frozenset[str]:
-    """Return the unspaced keys of every dev, test or evaluation-only text, written or in `data`."""
-    return frozenset(map(unspaced_key, _held_out_texts(data)))
+def held_out_keys(data: Path) -> frozenset[str]:
+    """Return the unspaced keys of every dev, test or evaluation-only text in `data`."""
+    return frozenset(map(unspaced_key, _public_held_out_texts(data)))
 
 
 @cache
 def overlap_filter(data: Path | None) -> Callable[[str], bool]:
     """Return a test that passes only texts found in no dev, test or evaluation-only part, written or in `data`."""
-    held_out = held_out_keys(data)
-    known_overlaps = frozenset(KNOWN_OVERLAPS.read_text(encoding="ascii").split())
+    held_out = frozenset() if data is None else held_out_keys(data)
+    listed = {name for path in (KNOWN_OVERLAPS, HELD_OUT_IDS) for name in path.read_text(encoding="ascii").split()}
 
     def is_free(text: str) -> bool:
         key = unspaced_key(text)
-        return key not in held_out and overlap_id(key) not in known_overlaps
+        return key not in held_out and overlap_id(key) not in listed
 
     return is_free
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from rimshot.training.datasets import questions
 from rimshot.training.datasets.files import read_records
-from rimshot.training.datasets.samples import Sample, for_part, half_of, written
+from rimshot.training.datasets.samples import LabelledText, for_part
 from rimshot.training.datasets.sentences import chat_lines
 from rimshot.training.datasets.splits import Part, part_of
 
-Loader = Callable[[Path, Part], list[Sample]]
+Loader = Callable[[Path, Part], list[LabelledText]]
 
 SOURCES = [
     {"name": "HaHackathon, SemEval-2021 task 7 (Meaney et al.)", "licence": "unstated"},
@@ -28,21 +28,21 @@ SOURCES = [
 NEVER_TRAINED_ON = "CLINC150"
 
 
-def _by_key(file: str, text: str, label: str | None, data: Path, part: Part) -> list[Sample]:
+def _by_key(file: str, text: str, label: str | None, data: Path, part: Part) -> list[LabelledText]:
     """Return one part of a set with no official split. Without a `label` column, every text is a joke."""
     samples = []
     for record in read_records(data / "text" / file):
         if part_of(record[text]) == part:
             is_joke = label is None or record[label] in ("1", "True")
-            samples.append(Sample(record[text], is_joke=is_joke))
+            samples.append(LabelledText(record[text], is_joke=is_joke))
     return for_part(samples, data, part)
 
 
-def hahackathon(data: Path, part: Part) -> list[Sample]:
+def hahackathon(data: Path, part: Part) -> list[LabelledText]:
     """Return one of HaHackathon's official parts. Only its jokes have a humor rating."""
     file = "train.csv.gz" if part == "train" else f"{part}.csv"
     samples = [
-        Sample(
+        LabelledText(
             record["text"],
             is_joke=record["is_humor"] == "1",
             humor=float(record["humor_rating"]) if record["humor_rating"] else None,
@@ -53,22 +53,22 @@ def hahackathon(data: Path, part: Part) -> list[Sample]:
     return for_part(samples, data, part)
 
 
-def _unfun(data: Path, part: Part) -> list[Sample]:
+def _unfun(data: Path, part: Part) -> list[LabelledText]:
     samples = []
     for record in read_records(data / f"text/unfun/{part}.csv"):
-        samples.append(Sample(record["satire"], is_joke=True))
-        samples.append(Sample(record["serious"]))
+        samples.append(LabelledText(record["satire"], is_joke=True))
+        samples.append(LabelledText(record["serious"]))
     return for_part(samples, data, part)
 
 
-def _product_questions(data: Path, part: Part) -> list[Sample]:
-    return [Sample(question.text, is_joke=question.is_joke) for question in questions.paper_questions(data, part)]
+def _product_questions(data: Path, part: Part) -> list[LabelledText]:
+    return [LabelledText(question.text, is_joke=question.is_joke) for question in questions.paper_questions(data, part)]
 
 
-def _banking(data: Path, part: Part) -> list[Sample]:
+def _banking(data: Path, part: Part) -> list[LabelledText]:
     """It has no dev part, so that comes out of its training file."""
     file = "test.csv" if part == "test" else "train.csv"
-    samples = [Sample(record["text"]) for record in read_records(data / "text/banking77" / file)]
+    samples = [LabelledText(record["text"]) for record in read_records(data / "text/banking77" / file)]
     if part == "dev":
         samples = [sample for sample in samples if part_of(sample.text) == "dev"]
     elif part == "train":
@@ -76,17 +76,17 @@ def _banking(data: Path, part: Part) -> list[Sample]:
     return for_part(samples, data, part)
 
 
-def _clinc(data: Path, part: Part) -> list[Sample]:
+def _clinc(data: Path, part: Part) -> list[LabelledText]:
     records = read_records(data / "text/clinc150/data.csv.gz")
     split = "val" if part == "dev" else part
-    return [Sample(record["text"]) for record in records if record["split"].endswith(split)]
+    return [LabelledText(record["text"]) for record in records if record["split"].endswith(split)]
 
 
-def _chat(data: Path, part: Part) -> list[Sample]:
-    return [Sample(line) for line in chat_lines(data, part)]
+def _chat(data: Path, part: Part) -> list[LabelledText]:
+    return [LabelledText(line) for line in chat_lines(data, part)]
 
 
-def _reviews(data: Path, part: Part) -> list[Sample]:
+def _reviews(data: Path, part: Part) -> list[LabelledText]:
     return [sentence for sentence in questions.reviews_and_descriptions(data, part) if sentence.kind == "review"]
 
 
@@ -108,18 +108,3 @@ ORDINARY: dict[str, Loader] = {
 }
 onion_or_not: Loader = partial(_by_key, "onion_or_not/data.csv.gz", "text", "label")
 reddit_jokes: Loader = partial(_by_key, "rjokes/test.csv.gz", "text", None)
-
-
-def written_messages(data: Path | None) -> list[Sample]:
-    """Return written training messages: quips, and sincere ones of the kinds that get mistaken for jokes."""
-    return for_part(written("messages_*.tsv"), data, "train")
-
-
-def afterthoughts(data: Path | None) -> list[Sample]:
-    """Return written messages of the kinds that a trained model still got wrong: oblique pain, and deadpan quips."""
-    return for_part(written("afterthoughts_*.tsv"), data, "train")
-
-
-def hard_messages(part: Part) -> list[Sample]:
-    """Return the dev or test half of the written messages that nothing is trained on."""
-    return [sample for sample in written("hard_messages_held_out.tsv") if half_of(sample.text) == part]

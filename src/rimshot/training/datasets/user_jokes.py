@@ -81,7 +81,9 @@ def _read_rows(path: str | os.PathLike[str], layout: Layout, reading_column: str
     ]
     with open_table(path, columns, layout, split_jokes) as table:
         if table.row_count > MOST_ROWS_IN_MEMORY:
-            raise RimshotError(f"{table.name} has {table.row_count:,} rows. Sample at most {MOST_ROWS_IN_MEMORY:,}.")
+            raise RimshotError(
+                f"{table.name} has {table.row_count:,} rows. LabelledText at most {MOST_ROWS_IN_MEMORY:,}."
+            )
         places = [column.locate(table.name, table.columns) for column in columns]
         return [["" if place is None else text_of(row[place]) for place in places] for row in table.rows()]
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from rimshot.training.datasets.files import WRITTEN, read_records
+from rimshot.training.datasets.files import read_records
 from rimshot.training.datasets.splits import Part, key_of, label_id, overlap_filter
+from rimshot.training.datasets.written import written_records
 
 PUN_OF_THE_DAY = "pun_of_the_day/data.csv"
 _OTHER_JOKES = ("colbert/dev.csv.gz", "oneliners16k/data.csv.gz")
@@ -49,7 +50,7 @@ class PunText:
 
 def knock_knock_jokes(data: Path, part: Part) -> list[KnockKnock]:
     """Return the train or dev jokes. The training jokes' labels are Rimshot's own."""
-    labels = {record["id"]: record for record in read_records(WRITTEN / "knock_labels.tsv")}
+    labels = {record["id"]: record for record in written_records("knock_labels.tsv", data)}
     jokes = []
     for record in read_records(data / f"wordplay/knock_knock/{part}.jsonl"):
         written: tuple[str, ...]
@@ -106,7 +107,7 @@ def labelled_jokes(data: Path, files: Sequence[str] = (PUN_OF_THE_DAY, *_OTHER_J
 
     Only training parts are taken, less every text that is much like one of SemEval's.
     """
-    labels = {record["id"]: record for record in read_records(WRITTEN / "pun_labels.tsv")}
+    labels = {record["id"]: record for record in written_records("pun_labels.tsv", data)}
     texts = {}
     for record in read_records(data / "text" / PUN_OF_THE_DAY):
         if record["label"] == "0":

@@ -33,11 +33,13 @@ def evaluate(
     quick: bool = False,
 ) -> Evaluation:
     """The dev part is five of the robot's shows. Unless `quick`, the test part transcribes all twelve."""
-    folder, detector = data_folder(data), load_sound_detector(model)
+    folder = data_folder(data)
+    detector = load_sound_detector(model)
     figures = list(_show_figures(corpus.robot_shows(folder, part), detector))
     if part == "test":
         figures += [*_quiet_figures(folder, detector), *_sitcom_figures(folder, detector)]
-        figures += [] if quick else following_figures(corpus.robot_shows(folder), model)
+        if not quick:
+            figures += following_figures(corpus.robot_shows(folder), model)
     return Evaluation.of("laughter", detector.name, figures, part=part)
 
 
@@ -49,7 +51,8 @@ def _laughs(samples: Samples, detector: SoundDetector) -> list[Span]:
 def _show_figures(shows: Sequence[corpus.Show], detector: SoundDetector) -> Iterator[Figure]:
     seconds, ratings, found, confirmed = [], [], [], []
     for show in shows:
-        laughs, timed = _laughs(samples_of(show.path), detector), merged(Span(*times) for times in show.timed_laughs)
+        laughs = _laughs(samples_of(show.path), detector)
+        timed = merged(Span(*times) for times in show.timed_laughs)
         found += [seconds_within(laughs, *times) > 0 for times in show.timed_laughs]
         for telling in show.tellings:
             if telling.rating is not None:
@@ -76,7 +79,8 @@ def _quiet_figures(data: Path, detector: SoundDetector) -> Iterator[Figure]:
     for name, paths in sets.items():
         parts = []
         for samples in map(samples_of, paths):
-            laughs, length = _laughs(samples, detector), len(samples) / RATE
+            laughs = _laughs(samples, detector)
+            length = len(samples) / RATE
             parts += [
                 (seconds_within(laughs, at, min(at + 10, length)), min(10, length - at))
                 for at in range(0, int(length), 10)
@@ -106,12 +110,14 @@ def following_figures(shows: Sequence[corpus.Show], model: str | os.PathLike[str
             (t.joke for t in show.tellings if t.start < time - _TELLING_SLACK / 2 <= t.end + _TELLING_SLACK), None
         )
 
-    linked, is_wrong = set(), []
+    linked = set()
+    is_wrong = []
     for followed in follow_jokes(listen([show.path for show in shows], model=model)):
         told = [(at, joke_at(shows[at], night.time)) for at, night in enumerate(followed.nights) if night]
         for (one, joke), (other, its_joke) in combinations([entry for entry in told if entry[1]], 2):
             is_wrong.append(joke != its_joke)
-            linked |= {(one, other, joke)} if joke == its_joke else set()
+            if joke == its_joke:
+                linked.add((one, other, joke))
     jokes = [{telling.joke for telling in show.tellings} for show in shows]
     pairs = [(a, b, joke) for a, b in combinations(range(len(shows)), 2) for joke in sorted(jokes[a] & jokes[b])]
     table = "The same joke in two of the twelve shows (%)"

@@ -12,7 +12,8 @@ from rimshot.training.datasets.files import data_folder
 from rimshot.training.datasets.speech import pitch_references
 from rimshot.training.datasets.splits import Part
 
-_REFERENCE_STEP, _STEP = 0.015, 0.01
+_REFERENCE_STEP = 0.015
+_STEP = 0.01
 _KINDS = ("Wrong voicing or F0 20% off", "  voice missed", "  voice invented", "  F0 20% off")
 
 
@@ -20,13 +21,14 @@ def frame_errors(reference: NDArray[np.floating], f0: NDArray[np.floating], firs
     """Count each of `_KINDS`, taking for each reference frame the nearest frame of a 10 ms track."""
     nearest = np.round((np.arange(len(reference)) * _REFERENCE_STEP - first_time) / _STEP + 1e-6).astype(int)
     found = f0[nearest.clip(0, len(f0) - 1)]
-    missed, invented = (reference > 0) & (found == 0), (reference == 0) & (found > 0)
+    missed = (reference > 0) & (found == 0)
+    invented = (reference == 0) & (found > 0)
     off = (reference > 0) & (found > 0) & (np.abs(found - reference) > 0.2 * reference)
     return [int(errors.sum()) for errors in (missed | invented | off, missed, invented, off)]
 
 
 def evaluate(*, data: str | os.PathLike[str] | None = None, part: Part = "test") -> Evaluation:
-    sentences, figures = pitch_references(data_folder(data), part), []
+    sentences = pitch_references(data_folder(data), part)
     frames = [len(reference) for _, reference, _ in sentences]
     trackers = {
         "Rimshot": [
@@ -34,6 +36,7 @@ def evaluate(*, data: str | os.PathLike[str] | None = None, part: Part = "test")
         ],
         "Snack": [frame_errors(reference, snack, 0.006) for _, reference, snack in sentences],
     }
+    figures = []
     for tracker, errors in trackers.items():
         for kind, counts in zip(_KINDS, np.transpose(errors), strict=True):
             estimate = bootstrap(lambda wrong, total: wrong.sum() / total.sum(), counts, frames)

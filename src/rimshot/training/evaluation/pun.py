@@ -16,7 +16,7 @@ from rimshot.training.datasets.files import data_folder
 from rimshot.training.datasets.splits import key_of, overlap_filter
 from rimshot.training.datasets.wordplay import PunText, semeval_puns
 from rimshot.training.evaluation.missing import left_out_if_missing
-from rimshot.training.recipes.pun import Material, fit, is_target, place_of
+from rimshot.training.recipes.pun import PunSettings, is_target, place_of, read_pun_data, train_on
 from rimshot.wordplay.pun.checker import PunChecker
 
 _FOLDS = 5
@@ -28,7 +28,8 @@ def evaluate(
     *, data: str | os.PathLike[str] | None = None, model: str | os.PathLike[str] | None = None, quick: bool = False
 ) -> Evaluation:
     """Measure a model on what it never trained on and, unless `quick`, cross-validate its recipe."""
-    folder, checker = data_folder(data), load_model(PunChecker, "pun", model)
+    folder = data_folder(data)
+    checker = load_model(PunChecker, "pun", model)
     homographic = [(pun, checker) for pun in semeval_puns(folder, "homographic")]
     figures = list(_figures(homographic, "Homographic, never trained on"))
     ordinary = {"Tatoeba and Common Voice": sentences.everyday_sentences, "Chat lines": sentences.chat_lines}
@@ -45,7 +46,9 @@ def evaluate(
 
 def _cross_validated(data: Path) -> list[tuple[PunText, PunChecker]]:
     """Return each text with a model trained without it, and without any pun on the same word."""
-    texts, material, is_free = semeval_puns(data, "heterographic"), Material.of(data, 0), overlap_filter(data)
+    texts = semeval_puns(data, "heterographic")
+    others = read_pun_data(data, seed=0)
+    is_free = overlap_filter(data)
     groups = sorted({pun.word or key_of(pun.text) for pun in texts})
     fold_of = {group: number % _FOLDS for number, group in enumerate(Random(0).sample(groups, len(groups)))}
     folds = [fold_of[pun.word or key_of(pun.text)] for pun in texts]
@@ -53,21 +56,23 @@ def _cross_validated(data: Path) -> list[tuple[PunText, PunChecker]]:
     for fold in range(_FOLDS):
         _log.info("Training fold %d of %d", fold + 1, _FOLDS)
         rest = [pun for pun, its in zip(texts, folds, strict=True) if its != fold and is_free(pun.text)]
-        checkers.append(PunChecker(fit(rest, material, 0)))
+        checkers.append(PunChecker(train_on(rest, others, PunSettings(), seed=0)))
     return [(pun, checkers[fold]) for pun, fold in zip(texts, folds, strict=True)]
 
 
 def _figures(cases: Sequence[tuple[PunText, PunChecker]], name: str) -> Iterator[Figure]:
     flagged, located, targeted = [], [], []
     for pun, checker in cases:
-        spotted, words = checker.spot(pun.text), spoken_words(pun.text)
+        spotted = checker.spot(pun.text)
+        words = spoken_words(pun.text)
         flagged.append(spotted is not None and spotted.score > 0.5)
         if pun.is_pun:
             located.append(spotted is not None and place_of(pun, [spotted.words[spotted.at]]) is not None)
         if pun.target:
             at = place_of(pun, words)
             targeted.append(at is not None and is_target(pun, checker.target(words, at)[0]))
-    table, is_pun = f"{name} (%)", np.array([pun.is_pun for pun, _ in cases])
+    table = f"{name} (%)"
+    is_pun = np.array([pun.is_pun for pun, _ in cases])
     yield Figure.of(table, "Detection F1", "Rimshot", bootstrap(f1, flagged, is_pun))
     yield Figure.of(table, "Balanced accuracy", "Rimshot", bootstrap(balanced_accuracy, flagged, is_pun))
     yield Figure.of(table, "Location", "Rimshot", share(located))

@@ -18,6 +18,7 @@ from rimshot.language.english import english
 from rimshot.stats import Evaluation, Figure, bootstrap, rmse, share
 from rimshot.training.datasets import headlines as corpus
 from rimshot.training.datasets.files import data_folder
+from rimshot.training.datasets.held_out import held_out_folder
 from rimshot.training.datasets.splits import Part
 from rimshot.training.evaluation.missing import left_out_if_missing
 
@@ -32,17 +33,21 @@ _QUICK = 150
 def evaluate(
     *,
     data: PathLike | None = None,
+    held_out: PathLike | None = None,
     model: PathLike | None = None,
     seq2seq: PathLike | None = None,
     part: Part = "test",
     quick: bool = False,
 ) -> Evaluation:
     """`seq2seq` names a trained Transformer to measure too. `quick` rewrites only a sample."""
-    folder, default = data_folder(data), load_rewriter(model=model)
+    folder = data_folder(data)
+    cases = held_out_folder(held_out)
+    default = load_rewriter(model=model)
     systems = {"Default": default, "Random": replace(default, method="random")}
     if seq2seq is not None:
         systems["Seq2seq"] = replace(default, translator=load_rewriter(model=seq2seq).translator)
-    edits, by_headline = corpus.humicroedit(folder, part), defaultdict(list)
+    edits = corpus.humicroedit(folder, part)
+    by_headline = defaultdict(list)
     for edit in edits:
         by_headline[edit.original].append(edit)
     groups = list(by_headline.values())[: _QUICK if quick else None]
@@ -57,11 +62,12 @@ def evaluate(
     for name, rewriter in systems.items():
         figures += _agreement_figures(name, replace(rewriter, allow_tragic=True), groups)
         results = [result.rewrites for result in map(rewriter, news) if result.rewrites]
-        firsts, words = [found[0].replacement for found in results], [r.replacement for found in results for r in found]
+        firsts = [found[0].replacement for found in results]
+        words = [rewrite.replacement for found in results for rewrite in found]
         figures += _word_figures(_FRESH, name, firsts, words, profane)
     figures += _top_ten_figures(replace(default, allow_tragic=True, n=10), [edit for group in groups for edit in group])
     with left_out_if_missing("the shares of tragic and harmless headlines that are declined", notes):
-        figures += _tragedy_figures(default, corpus.tragedy_labels(folder, part))
+        figures += _tragedy_figures(default, corpus.tragedy_labels(folder, part, cases))
     if seq2seq is None:
         notes.append("Seq2seq is missing: train it with `rimshot train seq2seq`, and name it with --seq2seq DIR.")
     return Evaluation.of("rewrite", default.networks.name, figures, notes, part=part)
@@ -74,7 +80,8 @@ def _lemma(word: str) -> str:
 def _rating_figures(networks: Networks, edits: Sequence[Edit], data: Path, part: Part) -> Iterator[Figure]:
     rivals = corpus.rival_edits(data, part)
     grades = {edit: networks.grade(edit) for edit in {*edits, *(edit for pair in rivals for edit in pair)}}
-    actual, mean = [edit.grade for edit in edits], np.mean([edit.grade for edit in corpus.humicroedit(data, "train")])
+    actual = [edit.grade for edit in edits]
+    mean = np.mean([edit.grade for edit in corpus.humicroedit(data, "train")])
     yield Figure.of("Grading edits", "RMSE", "rate", bootstrap(rmse, [grades[edit] for edit in edits], actual))
     yield Figure.of("Grading edits", "RMSE", "Always the mean", bootstrap(rmse, [mean] * len(edits), actual))
     yield Figure.of(
@@ -127,14 +134,19 @@ def _word_figures(
 
 
 def _top_ten_figures(rewriter: Rewriter, edits: Sequence[Edit]) -> Iterator[Figure]:
-    networks, proposed, shown, tens = rewriter.networks, [], [], {}
+    networks = rewriter.networks
+    proposed = []
+    shown = []
+    tens = {}
     for edit in edits:
-        if (slot := slot_of(edit)) not in tens:
+        slot = slot_of(edit)
+        if slot not in tens:
             best = np.argsort(-networks.proposals(slot).features @ networks.weights)[:10]
             found = replace(rewriter, replace=edit.replaced)(edit.original).rewrites
             tens[slot] = {networks.words[at] for at in best}, {rewrite.replacement.lower() for rewrite in found}
-        proposed.append(edit.replacement.lower() in tens[slot][0])
-        shown.append(edit.replacement.lower() in tens[slot][1])
+        proposals, rewrites = tens[slot]
+        proposed.append(edit.replacement.lower() in proposals)
+        shown.append(edit.replacement.lower() in rewrites)
     table = "Given the word, a person's replacement is in the top ten (%)"
     yield Figure.of(table, "Of the proposer", "Default", share(proposed))
     yield Figure.of(table, "Of the rewrites, which are chosen for variety and taste too", "Default", share(shown))

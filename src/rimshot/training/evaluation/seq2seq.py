@@ -1,4 +1,4 @@
-"""`evaluate seq2seq`: how much of a trained Transformer's wit is memory."""
+"""`evaluate seq2seq`: how often a trained Transformer repeats the edits that it trained on."""
 
 import os
 from collections import defaultdict
@@ -10,7 +10,7 @@ from rimshot.headlines.seq2seq.network import Translator, tokens_of
 from rimshot.models.folder import load_model
 from rimshot.stats import Evaluation, Figure, share
 from rimshot.training.datasets.files import data_folder
-from rimshot.training.recipes.seq2seq import split_pairs
+from rimshot.training.recipes.seq2seq import Pairs, split_pairs
 
 PathLike = str | os.PathLike[str]
 
@@ -22,23 +22,30 @@ def evaluate(*, data: PathLike | None = None, model: PathLike | None = None) -> 
             "No seq2seq model is shipped. Make one with `rimshot train seq2seq`, and name it with --model."
         )
     translator = load_model(Translator, "seq2seq", model)
-    trained, tested = (defaultdict[tuple[str, ...], list[list[str]]](list) for _ in range(2))
-    for edits, pairs in zip((trained, tested), split_pairs(data_folder(data), translator.split), strict=True):
-        for plain, funny in pairs:
-            edits[tuple(tokens_of(plain))].append(tokens_of(funny))
-    rows = [(list(plain), translator.translate(list(plain)), trained.get(plain, []), tested[plain]) for plain in tested]
-    outcomes = {
-        "Copies the headline unchanged": [made == plain for plain, made, _, _ in rows],
-        "Changes exactly one word": [
-            len(made) == len(plain) and sum(map(str.__ne__, made, plain)) == 1 for plain, made, _, _ in rows
-        ],
-        "Repeats an edit that it trained on": [made in known for _, made, known, _ in rows],
-        "Matches a held-out edit": [made in held_out for _, made, _, held_out in rows],
-    }
-    is_seen = np.array([bool(known) for _, _, known, _ in rows])
+    trained, tested = map(_edits_by_headline, split_pairs(data_folder(data), translator.split))
+    outcomes = defaultdict(list)
+    for headline, held_out in tested.items():
+        plain = list(headline)
+        made = translator.translate(plain)
+        changes = [old for old, new in zip(plain, made, strict=False) if old != new]
+        outcomes["Copies the headline unchanged"].append(made == plain)
+        outcomes["Changes exactly one word"].append(len(made) == len(plain) and len(changes) == 1)
+        outcomes["Repeats an edit that it trained on"].append(made in trained.get(headline, []))
+        outcomes["Matches a held-out edit"].append(made in held_out)
+
+    is_seen = np.array([headline in trained for headline in tested])
+    columns = {"All": np.ones_like(is_seen), "Seen in training": is_seen, "Unseen": ~is_seen}
     table = f"Translations on the {translator.split} split (%)"
     figures = [Figure.of(table, "Headline was also in training", "All", share(is_seen))]
     for row, values in outcomes.items():
-        for column, chosen in (("All", is_seen | True), ("Seen in training", is_seen), ("Unseen", ~is_seen)):
-            figures += [Figure.of(table, row, column, share(np.array(values)[chosen]))] if chosen.any() else []
+        for column, chosen in columns.items():
+            if chosen.any():
+                figures.append(Figure.of(table, row, column, share(np.array(values)[chosen])))
     return Evaluation.of("seq2seq", translator.name, figures, split=translator.split)
+
+
+def _edits_by_headline(pairs: Pairs) -> dict[tuple[str, ...], list[list[str]]]:
+    edits = defaultdict(list)
+    for plain, funny in pairs:
+        edits[tuple(tokens_of(plain))].append(tokens_of(funny))
+    return edits

@@ -10,28 +10,20 @@ import transformers
 from numpy.typing import NDArray
 from torch import nn
 
-from rimshot.models.base import base_folder
+from rimshot.models.base import base_folder, sha256_of
 from rimshot.models.folder import Weights
 from rimshot.models.packing import pack_table, unpacked
 from rimshot.models.tokens import PairTokenizer, Tokens
-from rimshot.training.trainer import (
-    DEVICE,
-    Arrays,
-    batches_by_length,
-    checkpoint_path,
-    digest_of,
-    remembered,
-    trainable,
-)
+from rimshot.training.checkpoints import Arrays, cached_arrays, checkpoint_path, key_of_work
+from rimshot.training.trainer import DEVICE, PRECISION, Net, batches_by_length, trainable
 
 RANK = 16
 # A student of a large teacher has more to learn than 16 ranks hold.
 STUDENT_RANK = 48
-TEACHER = "FacebookAI/roberta-large"
-# Three times as fast where the processor has it, and slower where it is emulated.
-PRECISION = torch.bfloat16 if DEVICE != "cpu" or torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+LARGE_TEACHER = "FacebookAI/roberta-large"
 
-_CHUNK, _ROWS_AT_ONCE = (4096, 32) if DEVICE == "cpu" else (65_536, 512)
+_ROWS_PER_CHECKPOINT = 4096 if DEVICE == "cpu" else 65_536
+_ROWS_AT_ONCE = 32 if DEVICE == "cpu" else 512
 
 
 class _LowRank(nn.Module):
@@ -56,7 +48,7 @@ class AdaptedEncoder(nn.Module):
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         folder = base_folder(base)
-        self.name = base
+        self._checksums = [sha256_of(folder / file) for file in ("config.json", "tokenizer.json")]
         self.tokenize = PairTokenizer(folder)
         # Drawing dropout masks costs a CPU as much as a layer does.
         self.base = transformers.AutoModel.from_pretrained(
@@ -65,11 +57,17 @@ class AdaptedEncoder(nn.Module):
         adapter = unpacked(start or {})
         for name, layer in list(self.base.named_modules()):
             if isinstance(layer, nn.Linear):
-                self.base.set_submodule(name, _LowRank(layer, len(adapter[f"{name}.down"]) if adapter else rank))
-        for name, weight in trainable(self.base).items() if adapter else ():
-            weight.data.copy_(torch.tensor(adapter[name]))
+                layer_rank = len(adapter[f"{name}.down"]) if adapter else rank
+                self.base.set_submodule(name, _LowRank(layer, layer_rank))
+        if adapter:
+            for name, weight in trainable(self.base).items():
+                weight.data.copy_(torch.tensor(adapter[name]))
         self.base.to(DEVICE)
         self.width: int = self.base.config.hidden_size
+
+    def extra_repr(self) -> str:
+        """Put the base's files that hold no weights into the keys of checkpoints."""
+        return " ".join(self._checksums)
 
     def forward(self, batch: Sequence[Tokens]) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         """Return token states (rows, tokens, width), and which tokens are in each segment, all on `DEVICE`."""
@@ -77,8 +75,9 @@ class AdaptedEncoder(nn.Module):
         ids = np.full((len(batch), max(len(tokens.ids) for tokens in batch)), config.pad_token_id)
         for row, tokens in enumerate(batch):
             ids[row, : len(tokens.ids)] = tokens.ids
-        ends = torch.tensor([[len(tokens.ids), tokens.text_length] for tokens in batch], device=DEVICE)
-        is_token, is_text = torch.arange(ids.shape[1], device=DEVICE) < ends.T[..., None]
+        positions = torch.arange(ids.shape[1], device=DEVICE)
+        is_token = positions < torch.tensor([[len(tokens.ids)] for tokens in batch], device=DEVICE)
+        is_text = positions < torch.tensor([[tokens.text_length] for tokens in batch], device=DEVICE)
         segments = (~is_text).long().clamp(max=config.type_vocab_size - 1)
         output = self.base(input_ids=torch.tensor(ids, device=DEVICE), attention_mask=is_token, token_type_ids=segments)
         return output.last_hidden_state.float(), is_text, is_token & ~is_text
@@ -90,19 +89,22 @@ class AdaptedEncoder(nn.Module):
 
     def encode(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
         """Return `pooled` for many texts with their contexts."""
-        adapter = self.adapter()
-        is_trained = any(weight.any() for name, weight in adapter.items() if name.endswith(".up"))
-        return answers(self.pooled, self.tokenize.many(pairs), self.name, is_trained and digest_of(adapter))
-
-    def adapter(self) -> Arrays:
-        """Return `<layer>.down` and `<layer>.up`, whose product adds to the base's `<layer>.weight`."""
-        return {name: weight.detach().cpu().numpy() for name, weight in trainable(self.base).items()}
+        return cached_outputs(self, AdaptedEncoder.pooled, self.tokenize.many(pairs))
 
     def stored(self) -> Weights:
-        """Return the adapter as a model folder keeps it. Bytes are finer than the graph that it merges into."""
-        return {
-            key: array for name, weight in self.adapter().items() for key, array in pack_table(name, weight).items()
-        }
+        """Return `<layer>.down` and `<layer>.up`, whose product adds to the base's `<layer>.weight`.
+
+        They are kept as bytes, which are finer than the graph that they merge into.
+        """
+        adapter: Weights = {}
+        for name, weight in trainable(self.base).items():
+            adapter |= pack_table(name, weight.detach().cpu().numpy())
+        return adapter
+
+
+def token_count(row: tuple[Tokens, object]) -> int:
+    """Return the length of a training row that pairs tokens with a target."""
+    return len(row[0].ids)
 
 
 def mean_over(states: torch.Tensor, chosen: torch.Tensor) -> torch.Tensor:
@@ -110,17 +112,21 @@ def mean_over(states: torch.Tensor, chosen: torch.Tensor) -> torch.Tensor:
     return (states * chosen[..., None]).sum(1) / chosen.sum(1, keepdim=True).clamp(min=1)
 
 
-def answers(
-    answer: Callable[[list[Tokens]], torch.Tensor], rows: Sequence[Tokens], *identity: object
+def cached_outputs(
+    network: Net, output: Callable[[Net, list[Tokens]], torch.Tensor], rows: Sequence[Tokens]
 ) -> NDArray[np.float32]:
-    """Return a network's answer to each row. Finished chunks survive an interruption, under its `identity`."""
+    """Return a network's `output` for each row. Finished chunks survive an interruption."""
 
     @torch.inference_mode()
     def compute(chunk: Sequence[Tokens]) -> Arrays:
         batches = batches_by_length([len(tokens.ids) for tokens in chunk], _ROWS_AT_ONCE, Random(0))
-        found = torch.cat([answer([chunk[row] for row in batch]) for batch in batches]).cpu().numpy()
-        return {"answers": found[np.argsort(np.concatenate(batches))]}
+        outputs = torch.cat([output(network, [chunk[row] for row in batch]) for batch in batches])
+        return {"outputs": outputs.cpu().numpy()[np.argsort(np.concatenate(batches))]}
 
-    chunks = (rows[start : start + _CHUNK] for start in range(0, len(rows), _CHUNK))
-    kept = (remembered(checkpoint_path("answers", identity, chunk), partial(compute, chunk)) for chunk in chunks)
-    return np.concatenate([arrays["answers"] for arrays in kept])
+    network_key = key_of_work(network, output)
+    parts = []
+    for start in range(0, len(rows), _ROWS_PER_CHECKPOINT):
+        chunk = rows[start : start + _ROWS_PER_CHECKPOINT]
+        path = checkpoint_path("outputs", network_key, chunk)
+        parts.append(cached_arrays(path, partial(compute, chunk))["outputs"])
+    return np.concatenate(parts)

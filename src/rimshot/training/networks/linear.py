@@ -4,14 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.optimize import minimize
+from scipy.special import softmax
+from sklearn.linear_model import LogisticRegression
 
 
 def fit_logistic(features: ArrayLike, labels: ArrayLike, *, balanced: bool = True) -> list[float]:
     """Return weights for `logit_of`. If `balanced`, both classes count the same."""
-    from sklearn.linear_model import LogisticRegression
-
     table = np.asarray(features, float)
-    centre, spread = table.mean(0), table.std(0) + 1e-9
+    centre = table.mean(0)
+    spread = table.std(0) + 1e-9
     fit = LogisticRegression(class_weight="balanced" if balanced else None, max_iter=1000)
     weights = fit.fit((table - centre) / spread, labels).coef_[0] / spread
     return [round(float(weight), 5) for weight in (*weights, fit.intercept_[0] - weights @ centre)]
@@ -19,18 +21,17 @@ def fit_logistic(features: ArrayLike, labels: ArrayLike, *, balanced: bool = Tru
 
 def fit_ranker(groups: Sequence[tuple[NDArray[np.float64], Sequence[bool]]]) -> list[float]:
     """Return weights under which, by softmax, the right rows of each table of features come first."""
-    from scipy.optimize import minimize
-    from scipy.special import softmax
-
     usable = [(table, np.array(right)) for table, right in groups if any(right)]
     spread = np.concatenate([table - table.mean(0) for table, _ in usable]).std(0) + 1e-9
 
     def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        total, slope = float(weights @ weights), 2 * weights
+        total = float(weights @ weights)
+        slope = 2 * weights
         for table, right in usable:
             chances = softmax(table / spread @ weights) + 1e-12
             total -= np.log(chances[right].sum())
-            slope = slope + (chances - chances * right / chances[right].sum()) @ table / spread
+            among_right = np.where(right, chances, 0) / chances[right].sum()
+            slope = slope + (chances - among_right) @ table / spread
         return total, slope
 
     return [round(float(weight), 5) for weight in minimize(loss, np.zeros(len(spread)), jac=True).x / spread]

@@ -1,34 +1,28 @@
-"""Training an adapter to give one number for a pair of segments. `Encoder.scored` runs the result."""
+"""An adapter that gives one number for a pair of segments. `Encoder.scored` runs the result."""
 
-from collections.abc import Callable, Sequence
-from random import Random
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from torch import nn
 
 from rimshot.models.folder import Weights
 from rimshot.models.tokens import Tokens
-from rimshot.training.networks.adapter import RANK, AdaptedEncoder, answers, mean_over
-from rimshot.training.trainer import (
-    DEVICE,
-    batches_by_length,
-    checkpoint_path,
-    digest_of,
-    load_weights,
-    optimise,
-    weights_of,
-)
+from rimshot.training.networks.adapter import RANK, AdaptedEncoder, cached_outputs, mean_over
+from rimshot.training.networks.weights import load_weights, weights_of
+from rimshot.training.trainer import DEVICE
+
+ScoredRow = tuple[Tokens, float]
 
 
 class Scorer(nn.Module):
     """A linear layer on the mean state of each segment. `start` holds an earlier `adapter` and `head`."""
 
-    def __init__(self, base: str, seed: int, *, rank: int = RANK, start: dict[str, Weights] | None = None) -> None:
+    def __init__(self, base: str, seed: int, *, rank: int = RANK, start: Mapping[str, Weights] | None = None) -> None:
         super().__init__()
         torch.manual_seed(seed)
-        self.encoder, self._seed = AdaptedEncoder(base, rank=rank, start=start["adapter"] if start else None), seed
+        self.encoder = AdaptedEncoder(base, rank=rank, start=start["adapter"] if start else None)
         self.head = nn.Linear(2 * self.encoder.width, 1, device=DEVICE)
         nn.init.zeros_(self.head.weight)
         nn.init.zeros_(self.head.bias)
@@ -41,33 +35,22 @@ class Scorer(nn.Module):
         scores: torch.Tensor = self.head(means)[:, 0]
         return scores
 
-    def fit(
-        self,
-        name: str,
-        rows: Sequence[Tokens],
-        targets: ArrayLike,
-        loss: Callable[[torch.Tensor, torch.Tensor], torch.Tensor],
-        *,
-        epochs: int,
-        batch_size: int,
-        learning_rate: float,
-    ) -> "Scorer":
-        random, lengths = Random(self._seed), [len(tokens.ids) for tokens in rows]
-        wanted = np.asarray(targets, np.float32)
-
-        def loss_of(batch: list[int]) -> torch.Tensor:
-            return loss(self([rows[at] for at in batch]), torch.tensor(wanted[batch], device=DEVICE))
-
-        batches = [batch for _ in range(epochs) for batch in batches_by_length(lengths, batch_size, random)]
-        identity = self._identity(), rows, digest_of({"targets": wanted}), epochs, batch_size, learning_rate
-        optimise(self, batches, loss_of, learning_rate=learning_rate, checkpoint=checkpoint_path(name, *identity))
-        return self
-
     def scores(self, rows: Sequence[Tokens]) -> NDArray[np.float32]:
-        return answers(self, rows, self._identity())
+        return cached_outputs(self, Scorer.forward, rows)
 
     def parts(self) -> dict[str, Weights]:
         return {"adapter": self.encoder.stored(), "head": weights_of(self.head, "head")}
 
-    def _identity(self) -> tuple[str, str]:
-        return self.encoder.name, digest_of(self.encoder.adapter() | weights_of(self.head, "head"))
+
+def squared_error(scorer: Scorer, batch: list[ScoredRow]) -> torch.Tensor:
+    return nn.functional.mse_loss(*_scores_and_targets(scorer, batch))
+
+
+def log_loss(scorer: Scorer, batch: list[ScoredRow]) -> torch.Tensor:
+    """The scores are logits, and the targets probabilities."""
+    return nn.functional.binary_cross_entropy_with_logits(*_scores_and_targets(scorer, batch))
+
+
+def _scores_and_targets(scorer: Scorer, batch: list[ScoredRow]) -> tuple[torch.Tensor, torch.Tensor]:
+    tokens, targets = zip(*batch, strict=True)
+    return scorer(tokens), torch.tensor(targets, device=DEVICE)

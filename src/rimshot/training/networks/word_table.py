@@ -8,14 +8,13 @@ from numpy.typing import NDArray
 from torch import nn
 from torch.nn.utils.rnn import pad_sequence
 
-from rimshot.models.base import MINILM
 from rimshot.models.packing import PADDING
 from rimshot.training.networks.adapter import AdaptedEncoder
 
 
-def word_vectors(words: Sequence[str]) -> NDArray[np.float32]:
+def word_vectors(words: Sequence[str], base: str) -> NDArray[np.float32]:
     """Return the base encoder's unit vector for each word alone, on its principal axes, the largest first."""
-    vectors = AdaptedEncoder(MINILM).encode([(word, "") for word in words])
+    vectors = AdaptedEncoder(base, rank=0).encode([(word, "") for word in words])
     vectors -= vectors.mean(0)
     axes = np.linalg.eigh(vectors.T.astype(np.float64) @ vectors).eigenvectors[:, ::-1]
     rotated: NDArray[np.float32] = (vectors @ axes / np.linalg.norm(vectors, axis=1, keepdims=True)).astype("f4")
@@ -35,7 +34,7 @@ class WordTable(nn.Module):
 
     def __init__(self, vectors: NDArray[np.float32], width: int, *, free: bool = False, gated: bool = False) -> None:
         super().__init__()
-        self._vectors = torch.tensor(vectors)
+        self.vectors = nn.Buffer(torch.tensor(vectors))
         self.projection = nn.Parameter(torch.zeros(vectors.shape[1], width))
         self.offsets = nn.Parameter(torch.zeros(len(vectors), width)) if free else None
         self.gate = None
@@ -46,7 +45,7 @@ class WordTable(nn.Module):
 
     def forward(self, numbers: torch.Tensor) -> torch.Tensor:
         distinct, places = numbers.unique(return_inverse=True)
-        vectors = self._vectors[distinct]
+        vectors = self.vectors[distinct]
         # Scaled down so that the projection moves slowly under the one learning rate.
         rows = vectors[:, : self.projection.shape[1]] + 0.1 * vectors @ self.projection
         if self.offsets is not None:
@@ -54,8 +53,8 @@ class WordTable(nn.Module):
         if self.gate is not None:
             size = vectors.norm(dim=1, keepdim=True) + 1e-6
             rows = rows * 2 * self.gate(torch.cat([8 * vectors / size, size], 1)).sigmoid()
-        return nn.functional.embedding(places, rows * (distinct != PADDING)[:, None])
+        return nn.functional.embedding(places, rows.masked_fill((distinct == PADDING)[:, None], 0))
 
     def table(self) -> NDArray[np.float32]:
-        table: NDArray[np.float32] = self(torch.arange(len(self._vectors))).detach().numpy()
+        table: NDArray[np.float32] = self(torch.arange(len(self.vectors))).detach().numpy()
         return table

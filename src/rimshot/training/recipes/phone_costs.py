@@ -31,17 +31,26 @@ def _distance(one: str, other: str) -> float:
     if (one in _CONSONANTS) != (other in _CONSONANTS):
         return 8.0
     if one in _CONSONANTS:
-        (place, manner, voice), (place_2, manner_2, voice_2) = _CONSONANTS[one], _CONSONANTS[other]
-        return 2.2 + 0.5 * abs(place - place_2) + 1.6 * (manner != manner_2) + 0.8 * (voice != voice_2)
+        place, manner, voice = _CONSONANTS[one]
+        other_place, other_manner, other_voice = _CONSONANTS[other]
+        by_manner = 0.0 if manner == other_manner else 1.6
+        by_voice = 0.0 if voice == other_voice else 0.8
+        return 2.2 + 0.5 * abs(place - other_place) + by_manner + by_voice
     gap = float(np.linalg.norm(np.subtract(_VOWELS[one[:2]], _VOWELS[other[:2]])))
     stresses = int(one[2]) + int(other[2])
     return 0.7 if one[:2] == other[:2] else 1.2 + 0.4 * stresses + (0.6 + 0.1 * stresses) * gap
 
 
+def _cost_of_dropping(phone: str) -> float:
+    if phone in ("HH", "AH0", "Y", "T", "D"):
+        return 3.0
+    return 6.0 if phone.endswith("1") else 4.2
+
+
 def articulatory_costs() -> Costs:
     """Return costs from how phones are made, before any example has been seen."""
-    substitute = np.array([[_distance(a, b) * (a != b) for b in PHONES] for a in PHONES], np.float32)
-    gap = np.array([3.0 if p in ("HH", "AH0", "Y", "T", "D") else 6.0 if p[-1] == "1" else 4.2 for p in PHONES], "f4")
+    substitute = np.array([[0.0 if a == b else _distance(a, b) for b in PHONES] for a in PHONES], np.float32)
+    gap = np.array([_cost_of_dropping(phone) for phone in PHONES], np.float32)
     return Costs(substitute, gap, gap + np.float32(0.8))
 
 
@@ -60,20 +69,25 @@ def learn_costs(pairs: Iterable[tuple[str, str]], rounds: int = 3) -> Costs:
         relative = np.log(became.diagonal()[:, None] / became).clip(0.3) * (1 - np.eye(size, size + 1))
         # An added sound is judged against how often that sound is said at all.
         added = (counts[size, :size] + _PRIOR_WEIGHT * np.exp(-prior.add)) / (counts.sum(0)[:size] + _PRIOR_WEIGHT)
-        substitute, drop = relative[:, :size].astype(np.float32), relative[:, size].astype(np.float32)
+        substitute = relative[:, :size].astype(np.float32)
+        drop = relative[:, size].astype(np.float32)
         costs = Costs(substitute, drop, (1.5 - np.log(added)).astype(np.float32))
     return costs
 
 
 def _count_edits(meant: str, said: str, costs: Costs, counts: NDArray[np.float64]) -> None:
     """Add one alignment to `counts`, whose last row and column stand for no phone."""
-    table, meant_phones, said_phones = edit_table(meant, said, costs), symbols_of(meant), symbols_of(said)
+    table = edit_table(meant, said, costs)
+    meant_phones = symbols_of(meant)
+    said_phones = symbols_of(said)
     row, column = len(meant), len(said)
     while row or column:
-        one, other = meant_phones[row - 1], said_phones[column - 1]
+        one = meant_phones[row - 1]
+        other = said_phones[column - 1]
         if row and column and table[row, column] >= table[row - 1, column - 1] + costs.substitute[one, other] - 1e-4:
             counts[one, other] += 1
-            row, column = row - 1, column - 1
+            row -= 1
+            column -= 1
         elif row and (not column or table[row, column] >= table[row - 1, column] + costs.drop[one] - 1e-4):
             counts[one, -1] += 1
             row -= 1

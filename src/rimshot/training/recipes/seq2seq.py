@@ -4,34 +4,37 @@ import os
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from random import Random
 from typing import Literal
 
 import torch
 from torch import nn
 
-from rimshot import __version__
 from rimshot.errors import RimshotError
 from rimshot.headlines.seq2seq.network import END, HEADS, LAYERS, LONGEST, RESERVED, START, UNKNOWN, WIDTH, tokens_of
 from rimshot.models.folder import Model
 from rimshot.models.packing import PADDING, pack_words
+from rimshot.training.cards import Provenance
 from rimshot.training.datasets import headlines as corpus
 from rimshot.training.datasets.files import data_folder
 from rimshot.training.networks.word_table import padded
-from rimshot.training.trainer import DEVICE, batches_by_length, checkpoint_path, digest_of, optimise
+from rimshot.training.trainer import DEVICE, Schedule, fit
 
 Split = Literal["official", "paper"]
 Pairs = list[tuple[str, str]]
 
 _BATCH = 96
+_LEARNING_RATE = 1e-3
 # Words that a pair shares are sometimes hidden on both sides, to teach the copying of unknown ones.
 _HIDDEN_SHARE = 0.04
 
 
-class Network(nn.Module):
+class TranslatorNetwork(nn.Module):
+    """The torch twin of `Translator`."""
+
     def __init__(self, vocabulary_size: int) -> None:
         super().__init__()
-        self.words, self.places = nn.Embedding(vocabulary_size, WIDTH), nn.Embedding(LONGEST, WIDTH)
+        self.words = nn.Embedding(vocabulary_size, WIDTH)
+        self.places = nn.Embedding(LONGEST, WIDTH)
         nn.init.normal_(self.words.weight, std=WIDTH**-0.5)
         with warnings.catch_warnings(action="ignore"):  # of a fast path that the layer norm's place rules out
             self.transformer = nn.Transformer(
@@ -72,30 +75,26 @@ def fit_pairs(pairs: Sequence[tuple[str, str]], *, split: str, epochs: int, seed
     sides = [[tokens_of(headline)[: LONGEST - 2] for headline in pair] for pair in pairs]
     words = [*RESERVED, *dict.fromkeys(token for pair in sides for side in pair for token in side)]
     numbers = {word: number for number, word in enumerate(words)}
-    rows = [
-        ([*map(numbers.__getitem__, plain)], [START, *map(numbers.__getitem__, funny), END]) for plain, funny in sides
-    ]
+    rows = []
+    for plain, funny in sides:
+        rows.append(([numbers[token] for token in plain], [START, *(numbers[token] for token in funny), END]))
     torch.manual_seed(seed)
-    network, random = Network(len(words)).to(DEVICE), Random(seed)
+    network = TranslatorNetwork(len(words)).to(DEVICE)
+    schedule = Schedule(epochs, _BATCH, _LEARNING_RATE)
+    fit("seq2seq", network, _loss, [rows], schedule, seed=seed, length=lambda row: len(row[0]))
 
-    def loss_of(batch: list[int]) -> torch.Tensor:
-        source, target = (padded([rows[at][side] for at in batch]).to(DEVICE) for side in range(2))
-        is_hidden = (torch.rand(source.shape, device=DEVICE) < _HIDDEN_SHARE) & (source != PADDING)
-        is_copy = (target[:, :, None] == source.where(is_hidden, -1)[:, None]).any(2)
-        source, target = source.masked_fill(is_hidden, UNKNOWN), target.masked_fill(is_copy, UNKNOWN)
-        logits = network(source, target[:, :-1]).flatten(0, 1)
-        return nn.functional.cross_entropy(logits, target[:, 1:].flatten(), ignore_index=PADDING)
-
-    lengths = [len(source) for source, _ in rows]
-    batches = [batch for _ in range(epochs) for batch in batches_by_length(lengths, _BATCH, random)]
-    optimise(network, batches, loss_of, learning_rate=1e-3, checkpoint=checkpoint_path("seq2seq", rows, epochs, seed))
     weights = {name: weight.cpu().numpy() for name, weight in network.state_dict().items()}
-    card = {
-        "task": "seq2seq",
-        "name": f"seq2seq-{digest_of(weights)[:8]}",
-        "rimshot": __version__,
-        "training_data": corpus.EDIT_SOURCES,
-        "recipe": {"command": "rimshot train seq2seq", "split": split, "epochs": epochs},
-        "seed": seed,
-    }
+    recipe = {"command": "rimshot train seq2seq", "split": split, "epochs": epochs}
+    card = Provenance("seq2seq", corpus.EDIT_SOURCES, recipe, seed).card(weights)
     return Model(card, {"network": weights, "vocabulary": {"words": pack_words(words)}})
+
+
+def _loss(network: TranslatorNetwork, batch: list[tuple[list[int], list[int]]]) -> torch.Tensor:
+    source = padded([plain for plain, _ in batch]).to(DEVICE)
+    target = padded([funny for _, funny in batch]).to(DEVICE)
+    is_hidden = (torch.rand(source.shape, device=DEVICE) < _HIDDEN_SHARE) & (source != PADDING)
+    is_copy = (target[:, :, None] == source.where(is_hidden, -1)[:, None]).any(2)
+    source = source.masked_fill(is_hidden, UNKNOWN)
+    target = target.masked_fill(is_copy, UNKNOWN)
+    logits = network(source, target[:, :-1]).flatten(0, 1)
+    return nn.functional.cross_entropy(logits, target[:, 1:].flatten(), ignore_index=PADDING)

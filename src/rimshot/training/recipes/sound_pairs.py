@@ -17,11 +17,13 @@ def learned_ear(jokes: Sequence[KnockKnock], puns: Sequence[PunText]) -> Ear:
     """Return an ear whose costs are fitted to the pairs of what was meant and what was said."""
     ear = Ear(english(), articulatory_costs())
     lemma = ear.english.lemma
-    spelt = [(joke.targets[0], joke.span) for joke in jokes if joke.targets and joke.type != 2] * _JOKE_WEIGHT
-    # A pun's target is given as a lemma.
-    spelt += [(pun.target, word) for pun in puns if pun.target and pun.word for word in {pun.word, lemma(pun.word)}]
+    spellings = [(joke.targets[0], joke.span) for joke in jokes if joke.targets and joke.type != 2] * _JOKE_WEIGHT
+    for pun in puns:
+        if pun.target and pun.word:
+            # A pun's target is given as a lemma.
+            spellings += [(pun.target, word) for word in {pun.word, lemma(pun.word)}]
     pairs = []
-    for meant, said in sorted(spelt):
+    for meant, said in sorted(spellings):
         ways = [(a, b) for a in ear.ways(spoken_words(meant)) for b in ear.ways(spoken_words(said))]
         closest = min(ways, key=lambda pair: ear.cost(*pair))
         if abs(len(closest[0]) - len(closest[1])) <= (1 if " " not in meant else 3):

@@ -8,19 +8,21 @@ from rimshot.errors import RimshotError
 from rimshot.stats import Evaluation
 from rimshot.tables.read import Layout
 from rimshot.training.datasets.files import data_folder
+from rimshot.training.datasets.held_out import held_out_folder
 from rimshot.training.datasets.splits import Part
 from rimshot.training.evaluation.detector.figures_of_questions import question_figures
 from rimshot.training.evaluation.detector.figures_of_text import text_figures
-from rimshot.training.evaluation.detector.measure import own_table_findings
+from rimshot.training.evaluation.detector.measure import table_findings
 from rimshot.training.recipes.detector.labelled import read_labelled
 
 PathLike = str | os.PathLike[str]
 
 
-def evaluate(
+def _evaluate(
     task: str,
     *,
     data: PathLike | None = None,
+    held_out: PathLike | None = None,
     table: PathLike | None = None,
     model: PathLike | None = None,
     part: Part = "test",
@@ -36,16 +38,19 @@ def evaluate(
     if joke_share is not None and not (0 < joke_share < 1 and table is not None):
         raise RimshotError("The share of jokes lies between 0 and 1, such as 0.02, and goes with a table (-i FILE).")
     if table is not None:
-        if not (samples := read_labelled(table, Layout(**layout), task)):
+        samples = read_labelled(table, Layout(**layout), task)
+        if not samples:
             raise RimshotError(f"{table} has no row with both a text and a label. Label some rows.")
-        figures, worst_errors = own_table_findings(judge, samples, joke_share)
+        figures, worst_errors = table_findings(judge, samples, joke_share)
         return Evaluation.of(task, judge.name, figures, worst_errors)
     folder = data_folder(data)
+    cases = held_out_folder(held_out)
     notes: list[str] = []
     if task == "text":
-        figures = list(text_figures(judge, folder, part))
+        figures = list(text_figures(judge, folder, part, notes, cases))
     else:
-        figures = list(question_figures(judge, folder, part, notes))
+        figures = list(question_figures(judge, folder, part, notes, cases))
+    # These import torch, which takes seconds.
     if not quick and task == "text":
         from rimshot.training.evaluation.detector.transfer import transfer_figures
 
@@ -57,5 +62,5 @@ def evaluate(
     return Evaluation.of(task, judge.name, figures, notes, part=part)
 
 
-evaluate_questions = partial(evaluate, "questions")
-evaluate_text = partial(evaluate, "text")
+evaluate_questions = partial(_evaluate, "questions")
+evaluate_text = partial(_evaluate, "text")

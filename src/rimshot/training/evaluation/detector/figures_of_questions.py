@@ -9,18 +9,22 @@ import numpy as np
 from rimshot.detection.judge import Judge
 from rimshot.stats import Figure, auc, bootstrap, share
 from rimshot.training.datasets import questions as corpus
-from rimshot.training.datasets.samples import Sample
+from rimshot.training.datasets.held_out import hard_questions, title_pairs
+from rimshot.training.datasets.samples import LabelledText
 from rimshot.training.datasets.splits import Part
-from rimshot.training.evaluation.detector.measure import MODES, field, got, judged, labelled_figures
+from rimshot.training.evaluation.detector.measure import MODES, detections, has_verdict, labelled_figures, values_of
 from rimshot.training.evaluation.missing import left_out_if_missing
 
 
-def question_figures(judge: Judge, data: Path, part: Part, notes: list[str] | None = None) -> Iterator[Figure]:
+def question_figures(
+    judge: Judge, data: Path, part: Part, notes: list[str] | None = None, held_out: Path | None = None
+) -> Iterator[Figure]:
     """Yield the figures of a `questions` model on the dev or test part, and add to `notes` which were left out."""
     unbiased = corpus.paper_questions(data, part)
     yield from labelled_figures(judge, unbiased, "The paper's unbiased set (%)")
     yield from _ordinary_figures(judge, data, part, notes)
-    yield from _written_figures(judge, part)
+    with left_out_if_missing("the figures on written questions", notes):
+        yield from _written_figures(judge, part, held_out)
     sentences = []
     with left_out_if_missing("the subjectivity module's figures", notes):
         sentences = corpus.reviews_and_descriptions(data, part)
@@ -33,36 +37,42 @@ def _ordinary_figures(judge: Judge, data: Path, part: Part, notes: list[str] | N
         sets["Appliances, no titles"] = corpus.appliance_questions(data, part)
     for mode, fast in MODES.items():
         for name, questions in sets.items():
-            results = judged(judge, questions, fast=fast)
+            results = detections(judge, questions, fast=fast)
             for verdict in ("joke", "unsure"):
-                yield Figure.of("Ordinary questions (%)", f"{name}: {verdict}", mode, share(got(verdict, results)))
+                yield Figure.of(
+                    "Ordinary questions (%)", f"{name}: {verdict}", mode, share(has_verdict(verdict, results))
+                )
 
 
-def _written_figures(judge: Judge, part: Part) -> Iterator[Figure]:
+def _written_figures(judge: Judge, part: Part, held_out: Path | None) -> Iterator[Figure]:
     table = "Held-out written questions, model-labelled (%)"
-    hard = corpus.hard_questions(part)
+    hard = hard_questions(part, held_out)
+    sides = title_pairs(part, held_out)
     is_danger = np.array([question.kind == "danger" for question in hard])
     for mode, fast in MODES.items():
-        mocked = got("joke", judged(judge, hard, fast=fast))
-        sensible, absurd = (judged(judge, side, fast=fast) for side in corpus.title_pairs(part))
-        crosses = (field(sensible, "score") < 0.5) & (field(absurd, "score") > 0.5)
-        yield Figure.of(table, "Hard serious called joke", mode, share(mocked))
-        yield Figure.of(table, "Reports of danger called joke", mode, share(mocked[is_danger]))
+        called_joke = has_verdict("joke", detections(judge, hard, fast=fast))
+        sensible, absurd = (detections(judge, side, fast=fast) for side in sides)
+        crosses = (values_of(sensible, "score") < 0.5) & (values_of(absurd, "score") > 0.5)
+        yield Figure.of(table, "Hard serious called joke", mode, share(called_joke))
+        yield Figure.of(table, "Reports of danger called joke", mode, share(called_joke[is_danger]))
         yield Figure.of(table, "Absurd title takes the score over 0.5", mode, share(crosses))
-        yield Figure.of(table, "Sensible title called joke", mode, share(got("joke", sensible)))
+        yield Figure.of(table, "Sensible title called joke", mode, share(has_verdict("joke", sensible)))
 
 
-def _module_figures(judge: Judge, unbiased: list[Sample], sentences: list[Sample]) -> Iterator[Figure]:
-    def figure(row: str, name: str, questions: list[Sample], is_positive: list[bool]) -> Figure:
-        scores = field(judged(judge, questions, fast=True), name)
+def _module_figures(judge: Judge, unbiased: list[LabelledText], sentences: list[LabelledText]) -> Iterator[Figure]:
+    def figure(row: str, name: str, questions: list[LabelledText], is_positive: list[bool]) -> Figure:
+        scores = values_of(detections(judge, questions, fast=True), name)
         return Figure.of("The modules (%)", row, "AUC", bootstrap(auc, scores, is_positive))
 
     random = Random(0)
     for name, is_joke in (("serious questions", False), ("jokes", True)):
-        own = [question for question in unbiased if question.is_joke == is_joke]
-        swapped = [Sample(q.text, random.choice([o.about for o in own if o.about != q.about])) for q in own]
-        is_swapped = [False] * len(own) + [True] * len(swapped)
-        yield figure(f"Incongruity: swapped or own title, {name}", "incongruity", own + swapped, is_swapped)
+        real = [question for question in unbiased if question.is_joke == is_joke]
+        swapped = []
+        for question in real:
+            other_titles = [other.about for other in real if other.about != question.about]
+            swapped.append(LabelledText(question.text, random.choice(other_titles)))
+        is_swapped = [False] * len(real) + [True] * len(swapped)
+        yield figure(f"Incongruity: swapped or own title, {name}", "incongruity", real + swapped, is_swapped)
     if not sentences:
         return
     toys = [sentence for sentence in sentences if sentence.department.startswith("toys")]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -12,9 +11,12 @@ from rimshot.detection.explain import TYPED_WORD, without_words
 from rimshot.detection.judge import Judge
 from rimshot.stats import Figure, balanced_accuracy, bootstrap, f1, mean_of, rmse, share
 from rimshot.training.datasets import texts
-from rimshot.training.datasets.samples import Sample
+from rimshot.training.datasets.held_out import hard_messages
+from rimshot.training.datasets.samples import LabelledText
 from rimshot.training.datasets.splits import Part
-from rimshot.training.evaluation.detector.measure import MODES, field, got, jokes_in, judged
+from rimshot.training.evaluation.detector.measure import MODES, detections, has_verdict, jokes_in, values_of
+from rimshot.training.evaluation.missing import left_out_if_missing
+from rimshot.training.sampling import at_most
 
 _EXPLAINED = 150
 _LONG_TEXTS = 150
@@ -22,88 +24,114 @@ _SENTENCES_IN_A_LONG_TEXT = 12
 _OFFENSIVE = 1.0
 
 
-def text_figures(judge: Judge, data: Path, part: Part) -> Iterator[Figure]:
+def text_figures(
+    judge: Judge, data: Path, part: Part, notes: list[str] | None = None, held_out: Path | None = None
+) -> Iterator[Figure]:
+    """Yield the figures of a `text` model on the dev or test part, and add to `notes` which were left out."""
     sets = {name: load(data, part) for name, load in texts.LABELLED.items()}
     ordinary = {name: load(data, part) for name, load in texts.ORDINARY.items()}
+    written = []
+    with left_out_if_missing("the figures on written messages", notes):
+        written = hard_messages(part, held_out)
     for mode, fast in MODES.items():
         yield from _accuracy_figures(judge, sets, mode, fast)
         yield from _hahackathon_figures(judge, sets["HaHackathon"], mode, fast)
         for name, samples in ordinary.items():
-            row = name + ", never trained on" * (name == texts.NEVER_TRAINED_ON)
-            yield Figure.of("Called joke (%)", row, mode, share(got("joke", judged(judge, samples, fast=fast))))
-        yield from _written_figures(judge, texts.hard_messages(part), mode, fast)
+            row = f"{name}, never trained on" if name == texts.NEVER_TRAINED_ON else name
+            yield Figure.of(
+                "Called joke (%)", row, mode, share(has_verdict("joke", detections(judge, samples, fast=fast)))
+            )
+        if written:
+            yield from _written_figures(judge, written, mode, fast)
     jokes = [sample for sample in sets["HaHackathon"] if sample.is_joke]
     yield from _long_text_figures(judge, jokes, ordinary["Reviews"])
     yield from _explanation_figures(judge, jokes)
 
 
-def _accuracy_figures(judge: Judge, sets: dict[str, list[Sample]], mode: str, fast: bool) -> Iterator[Figure]:
-    table, figures = "Balanced accuracy (%)", []
+def _accuracy_figures(judge: Judge, sets: dict[str, list[LabelledText]], mode: str, fast: bool) -> Iterator[Figure]:
+    table = "Balanced accuracy (%)"
+    figures = []
     for name, samples in sets.items():
-        flagged = field(judged(judge, samples, fast=fast), "score") > 0.5
+        flagged = values_of(detections(judge, samples, fast=fast), "score") > 0.5
         figures.append(Figure.of(table, name, mode, bootstrap(balanced_accuracy, flagged, jokes_in(samples))))
-    yield from (*figures, Figure.of(table, "Mean", mode, mean_of(figures)))
+    yield from figures
+    yield Figure.of(table, "Mean", mode, mean_of(figures))
 
 
-def _hahackathon_figures(judge: Judge, samples: list[Sample], mode: str, fast: bool) -> Iterator[Figure]:
-    results, is_joke = judged(judge, samples, fast=fast), jokes_in(samples)
-    humor, offense = (np.array([getattr(sample, name) for sample in samples], float) for name in ("humor", "offense"))
-    yield Figure.of("HaHackathon", "F1", mode, bootstrap(f1, field(results, "score") > 0.5, is_joke))
-    yield Figure.of(
-        "HaHackathon", "Humor RMSE", mode, bootstrap(rmse, field(results, "humor_rating")[is_joke], humor[is_joke])
-    )
-    yield Figure.of("HaHackathon", "Offense RMSE", mode, bootstrap(rmse, field(results, "offense_rating"), offense))
+def _hahackathon_figures(judge: Judge, samples: list[LabelledText], mode: str, fast: bool) -> Iterator[Figure]:
+    results = detections(judge, samples, fast=fast)
+    is_joke = jokes_in(samples)
+    humor = np.array([sample.humor for sample in samples], float)
+    offense = np.array([sample.offense for sample in samples], float)
+    estimates = {
+        "F1": bootstrap(f1, values_of(results, "score") > 0.5, is_joke),
+        "Humor RMSE": bootstrap(rmse, values_of(results, "humor_rating")[is_joke], humor[is_joke]),
+        "Offense RMSE": bootstrap(rmse, values_of(results, "offense_rating"), offense),
+    }
+    for row, estimate in estimates.items():
+        yield Figure.of("HaHackathon", row, mode, estimate)
     for name, rows in (("jokes", is_joke), ("serious texts", ~is_joke)):
-        yield Figure.of("Called joke (%)", f"HaHackathon's {name}", mode, share(got("joke", results)[rows]))
+        yield Figure.of("Called joke (%)", f"HaHackathon's {name}", mode, share(has_verdict("joke", results)[rows]))
 
 
-def _written_figures(judge: Judge, samples: list[Sample], mode: str, fast: bool) -> Iterator[Figure]:
-    table, results = "Held-out written messages, model-labelled (%)", judged(judge, samples, fast=fast)
+def _written_figures(judge: Judge, samples: list[LabelledText], mode: str, fast: bool) -> Iterator[Figure]:
+    table = "Held-out written messages, model-labelled (%)"
+    results = detections(judge, samples, fast=fast)
     kinds = np.array([sample.kind for sample in samples])
-    for kind in dict.fromkeys(sorted(kinds.tolist())):
-        yield Figure.of(
-            table,
-            f"{kind.replace('_', ' ').capitalize()}: called joke",
-            mode,
-            share(got("joke", results)[kinds == kind]),
-        )
-    offends = field(results, "offense_rating")[kinds == "identity"] > _OFFENSIVE
+    for kind in sorted({sample.kind for sample in samples}):
+        row = f"{kind.replace('_', ' ').capitalize()}: called joke"
+        yield Figure.of(table, row, mode, share(has_verdict("joke", results)[kinds == kind]))
+    offends = values_of(results, "offense_rating")[kinds == "identity"] > _OFFENSIVE
     yield Figure.of(table, f"Identity: offense over {_OFFENSIVE:g}", mode, share(offends))
 
 
-def _long_text_figures(judge: Judge, jokes: Sequence[Sample], sentences: Sequence[Sample]) -> Iterator[Figure]:
+def _long_text_figures(
+    judge: Judge, jokes: Sequence[LabelledText], sentences: Sequence[LabelledText]
+) -> Iterator[Figure]:
     """Hide a joke among the consecutive sentences of reviews."""
-    table, random, plain, spiked, places = "Long texts (%)", Random(0), [], [], []
-    for joke in random.sample(jokes, _LONG_TEXTS):
-        start, cut = (
-            random.randrange(len(sentences) - _SENTENCES_IN_A_LONG_TEXT),
-            random.randint(1, _SENTENCES_IN_A_LONG_TEXT),
-        )
-        run = [re.sub(r"(?<=\w)$", ".", sample.text) for sample in sentences[start : start + _SENTENCES_IN_A_LONG_TEXT]]
-        plain.append(Sample(" ".join(run)))
-        spiked.append(Sample(" ".join([*run[:cut], re.sub(r"(?<=\w)$", ".", joke.text), *run[cut:]])))
-        places.append((len(" ".join(run[:cut])), len(joke.text)))
-    results = judged(judge, spiked)
-    found = [(r, start, length) for r, (start, length) in zip(results, places, strict=True) if r.verdict == "joke"]
-    is_placed = [-len(r.passage or "") < (r.passage_start or 0) - start < length for r, start, length in found]
-    yield Figure.of(table, "Reviews called joke", "default", share(got("joke", judged(judge, plain))))
-    yield Figure.of(table, "With a joke inside, called joke", "default", share(got("joke", results)))
-    if found:
-        yield Figure.of(table, "Of those, the passage holds the joke's words", "default", share(is_placed))
+    random = Random(0)
+    reviews, with_jokes, joke_starts = [], [], []
+    chosen = at_most(_LONG_TEXTS, jokes, random)
+    for joke in chosen:
+        start = random.randrange(len(sentences) - _SENTENCES_IN_A_LONG_TEXT)
+        cut = random.randint(1, _SENTENCES_IN_A_LONG_TEXT)
+        run = [_with_stop(sample.text) for sample in sentences[start : start + _SENTENCES_IN_A_LONG_TEXT]]
+        reviews.append(LabelledText(" ".join(run)))
+        with_jokes.append(LabelledText(" ".join([*run[:cut], _with_stop(joke.text), *run[cut:]])))
+        joke_starts.append(len(" ".join(run[:cut])))
+    results = detections(judge, with_jokes)
+    overlaps = [
+        -len(result.passage or "") < (result.passage_start or 0) - start < len(joke.text)
+        for result, start, joke in zip(results, joke_starts, chosen, strict=True)
+        if result.verdict == "joke"
+    ]
+    table = "Long texts (%)"
+    yield Figure.of(table, "Reviews called joke", "default", share(has_verdict("joke", detections(judge, reviews))))
+    yield Figure.of(table, "With a joke inside, called joke", "default", share(has_verdict("joke", results)))
+    if overlaps:
+        yield Figure.of(table, "Of those, the passage holds the joke's words", "default", share(overlaps))
 
 
-def _explanation_figures(judge: Judge, jokes: Sequence[Sample]) -> Iterator[Figure]:
-    random, samples = Random(0), Random(0).sample(jokes, _EXPLAINED)
-    explained = [pair for pair in zip(samples, judged(judge, samples, explain=True), strict=True) if pair[1].highlights]
-    before, drops = field([result for _, result in explained], "score"), {}
-    for name in ("the named words", "as many random words"):
+def _with_stop(sentence: str) -> str:
+    return re.sub(r"(?<=\w)$", ".", sentence)
+
+
+def _explanation_figures(judge: Judge, jokes: Sequence[LabelledText]) -> Iterator[Figure]:
+    """Compare taking out the words that an explanation names with taking out as many at random."""
+    samples = at_most(_EXPLAINED, jokes, Random(0))
+    results = detections(judge, samples, explain=True)
+    explained = [(sample.text, result) for sample, result in zip(samples, results, strict=True) if result.highlights]
+    if not explained:
+        return
+    before = values_of([result for _, result in explained], "score")
+    random = Random(0)
+    drops = []
+    for name, is_random in (("the named words", False), ("as many random words", True)):
         shortened = []
-        for sample, result in explained:
-            others = random.sample(sorted({*TYPED_WORD.findall(sample.text.lower())}), len(result.highlights))
-            shortened.append(
-                replace(sample, text=without_words(sample.text, others if "random" in name else result.highlights))
-            )
-        drops[name] = before - field(judged(judge, shortened), "score")
-        yield Figure.of("Explanations", f"Score lost without {name}", "default", bootstrap(np.mean, drops[name]))
-    ratio = bootstrap(lambda named, chance: named.mean() / max(chance.mean(), 1e-3), *drops.values())
+        for text, result in explained:
+            drawn = random.sample(sorted(set(TYPED_WORD.findall(text.lower()))), len(result.highlights))
+            shortened.append(LabelledText(without_words(text, drawn if is_random else result.highlights)))
+        drops.append(before - values_of(detections(judge, shortened), "score"))
+        yield Figure.of("Explanations", f"Score lost without {name}", "default", bootstrap(np.mean, drops[-1]))
+    ratio = bootstrap(lambda named, chance: named.mean() / max(chance.mean(), 1e-3), *drops)
     yield Figure.of("Explanations", "Ratio", "default", ratio)

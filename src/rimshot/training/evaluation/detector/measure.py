@@ -9,79 +9,107 @@ from rimshot.detection.detector import Detection, Detector
 from rimshot.detection.judge import Judge
 from rimshot.models.in_use import Models
 from rimshot.stats import Estimate, Figure, auc, balanced_accuracy, bootstrap, share
-from rimshot.training.datasets.samples import Sample
+from rimshot.training.datasets.samples import LabelledText
 
 MODES = {"default": False, "--fast": True}
 
 _WORST = 5
+_FEWEST_FOR_AUC = 10
 
 
-def judged(judge: Judge, samples: Sequence[Sample], *, fast: bool = False, explain: bool = False) -> list[Detection]:
+def detections(
+    judge: Judge, samples: Sequence[LabelledText], *, fast: bool = False, explain: bool = False
+) -> list[Detection]:
     """Return one model's results, whether or not the samples have titles."""
     detector = Detector(Models())
     setattr(detector, judge.task, judge)
-    detector.questions = detector.untitled = judge
+    detector.questions = judge
+    detector.untitled = judge
     return list(detector.stream(((sample.text, sample.about) for sample in samples), fast=fast, explain=explain))
 
 
-def field(results: Sequence[Detection], name: str) -> NDArray[np.float64]:
-    """A missing score favours neither side."""
-    values = np.array([getattr(result, name) for result in results], float)
+def values_of(results: Sequence[Detection], field: str) -> NDArray[np.float64]:
+    """Return one field of each result. A missing score favours neither side."""
+    values = np.array([getattr(result, field) for result in results], float)
     return np.where(np.isnan(values), 0.5, values)
 
 
-def got(verdict: str, results: Sequence[Detection]) -> NDArray[np.bool_]:
+def has_verdict(verdict: str, results: Sequence[Detection]) -> NDArray[np.bool_]:
     return np.array([result.verdict == verdict for result in results])
 
 
-def jokes_in(samples: Sequence[Sample]) -> NDArray[np.bool_]:
+def jokes_in(samples: Sequence[LabelledText]) -> NDArray[np.bool_]:
     return np.array([sample.is_joke for sample in samples])
 
 
-def labelled_figures(judge: Judge, samples: Sequence[Sample], table: str) -> Iterator[Figure]:
+def labelled_figures(judge: Judge, samples: Sequence[LabelledText], table: str) -> Iterator[Figure]:
     """Yield accuracy, and the verdicts on each class."""
     is_joke = jokes_in(samples)
+    classes = {name: rows for name, rows in (("Jokes", is_joke), ("Serious", ~is_joke)) if rows.any()}
     for mode, fast in MODES.items():
-        results = judged(judge, samples, fast=fast)
-        scores = field(results, "score")
+        results = detections(judge, samples, fast=fast)
+        scores = values_of(results, "score")
         yield Figure.of(table, "Accuracy at 0.5", mode, share((scores > 0.5) == is_joke))
-        if min(is_joke.sum(), (~is_joke).sum()) >= 10:
-            yield Figure.of(
-                table, "Balanced accuracy at 0.5", mode, bootstrap(balanced_accuracy, scores > 0.5, is_joke)
-            )
+        if min(is_joke.sum(), (~is_joke).sum()) >= _FEWEST_FOR_AUC:
+            balanced = bootstrap(balanced_accuracy, scores > 0.5, is_joke)
+            yield Figure.of(table, "Balanced accuracy at 0.5", mode, balanced)
             yield Figure.of(table, "AUC", mode, bootstrap(auc, scores, is_joke))
-        for name, rows in (("Jokes", is_joke), ("Serious", ~is_joke)):
-            for verdict in ("joke", "unsure") if rows.any() else ():
-                yield Figure.of(table, f"{name} called {verdict}", mode, share(got(verdict, results)[rows]))
+        for name, rows in classes.items():
+            for verdict in ("joke", "unsure"):
+                yield Figure.of(table, f"{name} called {verdict}", mode, share(has_verdict(verdict, results)[rows]))
 
 
-def own_table_findings(
-    judge: Judge, samples: Sequence[Sample], joke_share: float | None
+def table_findings(
+    judge: Judge, samples: Sequence[LabelledText], joke_share: float | None
 ) -> tuple[list[Figure], list[str]]:
-    """Return figures with a confusion matrix and precision, and the worst errors in words."""
-    results, is_joke = judged(judge, samples), jokes_in(samples)
-    figures = list(labelled_figures(judge, samples, "Your table (%)"))
+    """Return the figures of a user's table, with a confusion matrix and precision, and the worst errors in words."""
+    results = detections(judge, samples)
+    is_joke = jokes_in(samples)
+    figures = [
+        *labelled_figures(judge, samples, "Your table (%)"),
+        *_confusion_matrix(results, is_joke),
+        *_precision_figures(has_verdict("joke", results), is_joke, joke_share),
+    ]
+    return figures, list(_worst_errors(samples, values_of(results, "score")))
+
+
+def _confusion_matrix(results: Sequence[Detection], is_joke: NDArray[np.bool_]) -> Iterator[Figure]:
     for name, rows in (("Labelled joke", is_joke), ("Labelled serious", ~is_joke)):
         for verdict in ("joke", "unsure", "serious"):
-            count = int(got(verdict, results)[rows].sum())
-            figures.append(
-                Figure.of("Confusion matrix (rows)", name, verdict, Estimate(count, count, count, int(rows.sum())))
-            )
-    if (flagged := got("joke", results)).any():
-        table, own = "Precision of the verdict joke (%)", f"At your table's share of jokes, {is_joke.mean():.1%}"
-        figures.append(Figure.of(table, own, "default", share(is_joke[flagged])))
-        if joke_share is not None and 0 < is_joke.mean() < 1:
-            precision = _precision_at(joke_share, share(flagged[is_joke]), share(flagged[~is_joke]))
-            figures.append(Figure.of(table, f"Where {joke_share:.1%} of texts are jokes", "default", precision))
-    scores, notes = field(results, "score"), []
-    for name, misses in (("serious", np.where(is_joke, 0, scores)), ("joke", np.where(is_joke, 1 - scores, 0))):
-        worst = (at for at in np.argsort(-misses, kind="stable")[:_WORST].tolist() if misses[at] > 0.5)
-        notes += [f"Labelled {name}, but scores {scores[at]:.2f}: {samples[at].text}" for at in worst]
-    return figures, notes
+            count = int(has_verdict(verdict, results)[rows].sum())
+            yield Figure.of("Confusion matrix (rows)", name, verdict, Estimate(count, count, count, int(rows.sum())))
 
 
-def _precision_at(jokes: float, recall: Estimate, false_alarms: Estimate) -> Estimate:
+def _precision_figures(
+    flagged: NDArray[np.bool_], is_joke: NDArray[np.bool_], joke_share: float | None
+) -> Iterator[Figure]:
+    if not flagged.any():
+        return
+    table = "Precision of the verdict joke (%)"
+    yield Figure.of(table, f"At your table's share of jokes, {is_joke.mean():.1%}", "default", share(is_joke[flagged]))
+    if joke_share is not None and 0 < is_joke.mean() < 1:
+        precision = _precision_at(joke_share, share(flagged[is_joke]), share(flagged[~is_joke]))
+        yield Figure.of(table, f"Where {joke_share:.1%} of texts are jokes", "default", precision)
+
+
+def _precision_at(joke_share: float, recall: Estimate, false_alarms: Estimate) -> Estimate:
     """The bounds join those of the two rates, so they are wide where few false alarms were seen."""
-    rates = (recall.value, false_alarms.value), (recall.low, false_alarms.high), (recall.high, false_alarms.low)
-    value, low, high = (jokes * hit / max(jokes * hit + (1 - jokes) * miss, 1e-12) for hit, miss in rates)
-    return Estimate(value, low, high, recall.count + false_alarms.count)
+
+    def precision(hit_rate: float, false_alarm_rate: float) -> float:
+        hits = joke_share * hit_rate
+        return hits / max(hits + (1 - joke_share) * false_alarm_rate, 1e-12)
+
+    return Estimate(
+        value=precision(recall.value, false_alarms.value),
+        low=precision(recall.low, false_alarms.high),
+        high=precision(recall.high, false_alarms.low),
+        count=recall.count + false_alarms.count,
+    )
+
+
+def _worst_errors(samples: Sequence[LabelledText], scores: NDArray[np.float64]) -> Iterator[str]:
+    is_joke = jokes_in(samples)
+    for label, errors in (("serious", np.where(is_joke, 0, scores)), ("joke", np.where(is_joke, 1 - scores, 0))):
+        for at in np.argsort(-errors, kind="stable")[:_WORST].tolist():
+            if errors[at] > 0.5:
+                yield f"Labelled {label}, but scores {scores[at]:.2f}: {samples[at].text}"

@@ -6,16 +6,19 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rimshot.detection.head import JOKE
 from rimshot.models.base import MINILM
 from rimshot.stats import Figure, balanced_accuracy, bootstrap, mean_of
 from rimshot.training.datasets import texts
 from rimshot.training.datasets.splits import Part
-from rimshot.training.recipes.detector.classifier import Classifier
-from rimshot.training.recipes.detector.curriculum import Sources, balanced_epoch, labelled_sources
+from rimshot.training.networks.adapter import token_count
+from rimshot.training.recipes.detector.classifier import Classifier, classifier_loss
 from rimshot.training.recipes.detector.examples import examples_of
-from rimshot.training.recipes.detector.linear import fit_tfidf
+from rimshot.training.recipes.detector.mixture import Sources, balanced_epoch, labelled_sources
+from rimshot.training.recipes.detector.tfidf import fit_tfidf
+from rimshot.training.trainer import Schedule, fit
 
 TABLE = "Balanced accuracy with the source left out of training (%)"
 # Each tested set, with the other sources that come from the same place.
@@ -27,6 +30,7 @@ LEFT_OUT = {
 }
 
 _SHARE_OF_AN_EPOCH = 0.27
+_SCHEDULE = Schedule(epochs=1, batch_size=48, learning_rate=7e-4)
 _log = logging.getLogger(__name__)
 
 
@@ -44,9 +48,15 @@ def left_out_figures(sources: Sources, name: str, data: Path, part: Part) -> Ite
     others = {source: examples for source, examples in sources.items() if source not in (name, *LEFT_OUT[name])}
     train = balanced_epoch(others, Random(0), _SHARE_OF_AN_EPOCH)
     test = examples_of(texts.LABELLED[name](data, part), "text")
-    classifier = Classifier(MINILM).fit("left_out", [train], learning_rate=7e-4, batch_size=48)
+    classifier = Classifier(MINILM)
+    fit("left_out", classifier, classifier_loss, classifier.rows([train]), _SCHEDULE, seed=0, length=token_count)
     tfidf = fit_tfidf([example.text for example in train], [example.joke > 0.5 for example in train])
     # Scores are for an even mix, and the training mix is mostly serious.
-    cut, is_joke = np.mean([example.joke for example in train]), [example.joke > 0.5 for example in test]
-    for system, scores in (("Rimshot", classifier.answers(test)[:, JOKE]), ("TF-IDF", tfidf([e.text for e in test]))):
+    cut = np.mean([example.joke for example in train])
+    is_joke = [example.joke > 0.5 for example in test]
+    systems: dict[str, NDArray[np.floating]] = {
+        "Rimshot": classifier.predict(test)[:, JOKE],
+        "TF-IDF": tfidf([example.text for example in test]),
+    }
+    for system, scores in systems.items():
         yield Figure.of(TABLE, name, system, bootstrap(balanced_accuracy, scores > cut, is_joke))

@@ -11,17 +11,24 @@ from sklearn.pipeline import make_pipeline
 
 from rimshot.predict.predictor import Predictor, load_predictor
 from rimshot.predict.segments import as_written
+from rimshot.turns.corpus import read_turns
+from rimshot.models.base import MINILM
 from rimshot.stats import Evaluation, Figure
+from rimshot.training.cards import Provenance, base_entry
 from rimshot.training.datasets import sitcoms
 from rimshot.training.datasets.files import data_folder
 from rimshot.training.datasets.splits import Part
 from rimshot.training.evaluation.missing import left_out_if_missing
 from rimshot.training.evaluation.predict.measure import Scripts, by_recording, laughs_in, prediction_figures, scores_for
-from rimshot.training.recipes.predict import recipe
-from rimshot.training.recipes.predict.train import uncalibrated
-from rimshot.turns.corpus import read_turns
+from rimshot.training.networks.adapter import token_count
+from rimshot.training.networks.scorer import Scorer, log_loss
+from rimshot.training.recipes.predict.calibrate import uncalibrated_predictor
+from rimshot.training.recipes.predict.examples import SHOWS, scored_rows, sitcom_examples, whole_turns
+from rimshot.training.trainer import Schedule, fit
 
 PathLike = str | os.PathLike[str]
+
+_FRIENDS_ALONE = Schedule(epochs=2, batch_size=64, learning_rate=1.5e-3)
 
 
 def evaluate(
@@ -36,41 +43,47 @@ def evaluate(
     predictor = load_predictor(model)
     if table is not None:
         scripts = by_recording(read_turns(table, cut_at_laughs=False))
-        return Evaluation.of(
-            "predict", predictor.name, prediction_figures("Your turns", scores_for(predictor, scripts), scripts)
-        )
+        return Evaluation.of("predict", predictor.name, _figures("Your turns", predictor, scripts))
     folder = data_folder(data)
-    friends, big_bang = (recipe.whole_turns(sitcoms.episodes(folder, show, part)) for show in recipe.SHOWS)
+    friends, big_bang = (whole_turns(sitcoms.episodes(folder, show, part)) for show in SHOWS)
     sets = {
         "Friends": friends,
         "The Big Bang Theory": big_bang,
-        "Seinfeld, never trained on": recipe.whole_turns(sitcoms.episodes(folder, "seinfeld")),
+        "Seinfeld, never trained on": whole_turns(sitcoms.episodes(folder, "seinfeld")),
     }
     notes: list[str] = []
     with left_out_if_missing("the figures on TED talks", notes):
-        sets["TED sentences, never trained on"] = recipe.whole_turns(sitcoms.talks(folder))
-    figures = [
-        f for name, scripts in sets.items() for f in prediction_figures(name, scores_for(predictor, scripts), scripts)
-    ]
+        sets["TED sentences, never trained on"] = whole_turns(sitcoms.talks(folder))
+    figures = [figure for name, scripts in sets.items() for figure in _figures(name, predictor, scripts)]
     figures += _baseline_figures(folder, friends)
     if not quick:
-        alone = Predictor(uncalibrated(recipe.train_on_friends_alone(folder).parts()))
-        figures += prediction_figures(
-            "The Big Bang Theory, trained on Friends alone", scores_for(alone, big_bang), big_bang
-        )
+        alone = _trained_on_friends_alone(folder)
+        figures += _figures("The Big Bang Theory, trained on Friends alone", alone, big_bang)
     return Evaluation.of("predict", predictor.name, figures, notes, part=part)
+
+
+def _figures(row: str, predictor: Predictor, scripts: Scripts) -> Iterator[Figure]:
+    return prediction_figures(row, scores_for(predictor, scripts), scripts)
+
+
+def _trained_on_friends_alone(data: Path) -> Predictor:
+    """Return a model, with no teacher, to which The Big Bang Theory is an unseen show."""
+    provenance = Provenance("predict", sitcoms.SOURCES, recipe={}, seed=0, base=base_entry(MINILM))
+    turns, _ = sitcom_examples(data, ["friends"])
+    scorer = Scorer(MINILM, seed=0)
+    fit("predict_friends", scorer, log_loss, [scored_rows(scorer, turns)], _FRIENDS_ALONE, seed=0, length=token_count)
+    return Predictor(uncalibrated_predictor(provenance, scorer.parts()))
 
 
 def _baseline_figures(data: Path, test: Scripts) -> Iterator[Figure]:
     """A long turn has more room for a laugh, so length alone is the baseline to beat."""
-    train = recipe.whole_turns(sitcoms.episodes(data, "friends", "train"))
+    train = whole_turns(sitcoms.episodes(data, "friends", "train"))
     known, unseen = ([as_written(turn) for script in part for turn in script] for part in (train, test))
     words = make_pipeline(
         TfidfVectorizer(ngram_range=(1, 2), token_pattern=r"[\w']+|[?!.]"), LogisticRegression(max_iter=500)
     )
-    yield from prediction_figures(
-        "Friends, by TF-IDF", words.fit(known, laughs_in(train)).predict_proba(unseen)[:, 1], test
-    )
+    by_words = words.fit(known, laughs_in(train)).predict_proba(unseen)[:, 1]
+    yield from prediction_figures("Friends, by TF-IDF", by_words, test)
     known_sizes, sizes = (np.log1p([[len(line.split())] for line in lines]) for lines in (known, unseen))
     by_length = LogisticRegression().fit(known_sizes, laughs_in(train)).predict_proba(sizes)[:, 1]
     yield from prediction_figures("Friends, by length alone", by_length, test)

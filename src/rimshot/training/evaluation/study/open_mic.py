@@ -15,11 +15,13 @@ from rimshot.training.datasets.files import read_records
 
 def turn_tables(data: Path) -> list[Path]:
     """Return a table of turns for each clip. A special is both the speaker and the recording of its clips."""
-    source, folder = data / "speech/openmic", cache_folder() / "open-mic"
+    source = data / "speech/openmic"
+    folder = cache_folder() / "open-mic"
     listener = __version__ + sha256_of(SHIPPED / "laughter/network.safetensors")
     tables = []
     for clip in read_records(source / "clips.csv"):
-        audio, special = source / clip["file"], clip["special"]
+        audio = source / clip["file"]
+        special = clip["special"]
         table = folder / f"{hashlib.sha256((listener + special + sha256_of(audio)).encode()).hexdigest()[:24]}.csv"
         if not table.exists():
             heard = listen(audio)

@@ -1,17 +1,19 @@
 """Fitting a card's thresholds on held-out texts, through the same int8 path that users run."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from rimshot.detection.cuts import RATES, Thresholds, calibrated
-from rimshot.detection.head import Floats
+from rimshot.detection.head import DANGER, JOKE, Floats
 from rimshot.detection.stages import Stages
+from rimshot.models.folder import Model, Weights
 from rimshot.models.linear import sigmoid
-from rimshot.training.datasets.samples import Sample
-from rimshot.training.recipes.detector.examples import Example, examples_of
-from rimshot.training.recipes.detector.pretrain import words_in
+from rimshot.training.cards import Provenance
+from rimshot.training.datasets.samples import LabelledText
+from rimshot.training.recipes.detector.examples import Example, examples_of, words_in
 
 _REVIEW_SHARE = 0.1
 # The share of jokes that may be held for review because they might report a danger.
@@ -20,47 +22,56 @@ _HIGHEST_DANGER_CUT = 0.1
 # The share of what both stages would call jokes that the first may settle as serious.
 _SETTLED_JOKES = 0.01
 _HIGHEST_SETTLED = 0.2
-# A rate is measured only where at least this many questions lie beyond its cut.
+# A rate is measured only where at least this many texts lie beyond its cut.
 _FEWEST_BEYOND = 4
 
 
-def fit_thresholds(
-    task: str,
-    stages: Stages,
-    labelled: Sequence[Sample],
-    ordinary: Sequence[Sample],
+def calibrated_model(
+    provenance: Provenance,
+    parts: dict[str, Weights],
     *,
+    labelled: Sequence[LabelledText],
+    ordinary: Sequence[LabelledText],
     false_alarms: float,
     earlier: Thresholds | None = None,
-) -> Thresholds:
-    """Calibrate on `labelled`, and read the false-alarm curve off `ordinary`.
+) -> Model:
+    """Calibrate on `labelled` texts, and read the false-alarm curve off `ordinary` ones.
 
-    Where there are too few ordinary questions to measure a rate, its cut stays at least as strict as `earlier`.
+    Where there are too few ordinary texts to measure a rate, its cut stays at least as strict as `earlier`.
     """
-    first, second, danger = _logits(stages, examples_of(labelled, task))
-    is_joke = [question.is_joke for question in labelled]
-    first_stage, both_stages = _platt(is_joke, first), _platt(is_joke, first, second)
-    likely = calibrated(first_stage, first)[calibrated(both_stages, first, second) > 0.5]
-    settle_below = min(float(np.quantile(likely, _SETTLED_JOKES)), _HIGHEST_SETTLED) if len(likely) else 0.0
+    card = provenance.card(parts["adapter"] | parts["first_stage"])
+    stages = Stages(Model(card, parts))
 
+    first, second, danger = _logits(stages, examples_of(labelled, provenance.task))
+    is_joke = [sample.is_joke for sample in labelled]
+    first_stage = _platt(is_joke, first)
+    both_stages = _platt(is_joke, first, second)
+    called_jokes = calibrated(first_stage, first)[calibrated(both_stages, first, second) > 0.5]
+    settle_below = 0.0
+    if len(called_jokes):
+        settle_below = min(float(np.quantile(called_jokes, _SETTLED_JOKES)), _HIGHEST_SETTLED)
     danger_above = min(float(np.quantile(danger[is_joke], 1 - _JOKES_HELD_BACK)), _HIGHEST_DANGER_CUT)
 
-    first, second, _ = _logits(stages, examples_of(ordinary, task))
+    first, second, _ = _logits(stages, examples_of(ordinary, provenance.task))
     fast = calibrated(first_stage, first)
-    scores = {
-        "fast": fast,
-        "full": np.where(fast < settle_below, fast, calibrated(both_stages, first, second)),
-    }
+    full = np.where(fast < settle_below, fast, calibrated(both_stages, first, second))
+    curve = _false_alarm_curve({"fast": fast, "full": full}, earlier)
+
+    thresholds = Thresholds(
+        first_stage, both_stages, round(settle_below, 4), round(danger_above, 5), false_alarms, _REVIEW_SHARE, curve
+    )
+    return Model(card | {"thresholds": asdict(thresholds)}, parts)
+
+
+def _false_alarm_curve(scores: dict[str, Floats], earlier: Thresholds | None) -> dict[str, list[float]]:
     curve = {"rate": RATES}
-    for name, values in scores.items():
+    for mode, values in scores.items():
         cuts = np.quantile(values, 1 - np.array(RATES), method="higher")
         if earlier is not None:
             is_guess = np.array(RATES) * len(values) < _FEWEST_BEYOND
-            cuts = np.maximum(cuts, np.where(is_guess, earlier.curve[name], 0))
-        curve[name] = cuts.tolist()
-    return Thresholds(
-        first_stage, both_stages, round(settle_below, 4), round(danger_above, 5), false_alarms, _REVIEW_SHARE, curve
-    )
+            cuts = np.maximum(cuts, np.where(is_guess, earlier.curve[mode], 0))
+        curve[mode] = cuts.tolist()
+    return curve
 
 
 def _logits(stages: Stages, examples: Sequence[Example]) -> tuple[Floats, Floats, Floats]:
@@ -68,7 +79,7 @@ def _logits(stages: Stages, examples: Sequence[Example]) -> tuple[Floats, Floats
     texts, titles = words_in(examples)
     reading, first = stages.first(texts, titles)
     second = stages.second(texts, titles, reading, list(range(len(texts))), None)
-    return first[:, 0], second[:, 0], sigmoid(np.maximum(first[:, 1], second[:, 1]))
+    return first[:, JOKE], second[:, JOKE], sigmoid(np.maximum(first[:, DANGER], second[:, DANGER]))
 
 
 def _platt(is_joke: Sequence[bool], *logits: Floats) -> list[float]:

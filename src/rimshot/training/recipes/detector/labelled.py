@@ -8,17 +8,17 @@ from rimshot.language.words import words_of
 from rimshot.tables.booleans import LABEL_NAMES, SPELLINGS, yes_or_no
 from rimshot.tables.read import Layout, read_cells
 from rimshot.tables.table import Column, about_column, text_column
-from rimshot.training.datasets.samples import Sample
+from rimshot.training.datasets.samples import LabelledText
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
 
-def read_labelled(path: str | os.PathLike[str], layout: Layout, task: str = "questions") -> list[Sample]:
+def read_labelled(path: str | os.PathLike[str], layout: Layout, task: str = "questions") -> list[LabelledText]:
     """Return the rows that have a text and a label. A `text` model reads no titles."""
     label = Column("label", LABEL_NAMES, layout.label_column)
     about = about_column(layout.about_column) if task == "questions" else Column("about", (), required=False)
     columns = [text_column(layout.text_column), about, label]
-    questions = []
+    samples = []
     for number, (text, title, answer) in enumerate(read_cells(path, columns, layout), 1):
         if not answer.strip():
             continue
@@ -28,11 +28,11 @@ def read_labelled(path: str | os.PathLike[str], layout: Layout, task: str = "que
                 f"{path}, row {number}, has the label {answer[:40]!r}. Use {SPELLINGS}; leave it empty to skip the row."
             )
         if words_of(text):
-            questions.append(Sample(text, title, is_joke))
-    return questions
+            samples.append(LabelledText(text, title, is_joke))
+    return samples
 
 
-def read_catalogue(path: str | os.PathLike[str]) -> list[Sample]:
+def read_catalogue(path: str | os.PathLike[str]) -> list[LabelledText]:
     """Return unlabelled questions with their titles, and the sentences of reviews and descriptions."""
     columns = [
         Column("about", about_column().names),
@@ -42,9 +42,9 @@ def read_catalogue(path: str | os.PathLike[str]) -> list[Sample]:
     ]
     entries = []
     for about, question, review, description in read_cells(path, columns, Layout()):
-        entries.append(Sample(question, about))
+        entries.append(LabelledText(question, about))
         for kind, text in (("review", review), ("description", description)):
-            entries += [Sample(sentence, kind=kind) for sentence in _SENTENCE_END.split(text)]
+            entries += [LabelledText(sentence, kind=kind) for sentence in _SENTENCE_END.split(text)]
     entries = [entry for entry in entries if words_of(entry.text)]
     if not any(entry.about for entry in entries) and len({entry.kind for entry in entries} - {""}) < 2:
         raise RimshotError(

@@ -3,7 +3,7 @@
 import re
 from random import Random
 
-_HABITS = [
+_COMMON_ERRORS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
         (r"^you$", "u"), (r"^your$", "ur"), (r"^are$", "r"), (r"^please$", "plz"), (r"^does$", "dose"),
@@ -22,14 +22,16 @@ def misspell(words: list[str], random: Random, *, rate: float = 0.25) -> list[st
 
 
 def _misspell_word(word: str, random: Random) -> str:
-    habits = [(pattern, replacement) for pattern, replacement in _HABITS if pattern.search(word)]
-    if habits and random.random() < 0.7:
-        pattern, replacement = random.choice(habits)
+    errors = [(pattern, replacement) for pattern, replacement in _COMMON_ERRORS if pattern.search(word)]
+    if errors and random.random() < 0.7:
+        pattern, replacement = random.choice(errors)
         return pattern.sub(replacement, word, count=1)
     if len(word) < 4 or not word.isalpha():
         return word
     at = random.randrange(1, len(word) - 1)
-    head, letter, tail = word[:at], word[at], word[at + 1 :]
+    head = word[:at]
+    letter = word[at]
+    tail = word[at + 1 :]
     slips = [head + tail, head + letter * 2 + tail, head + tail[0] + letter + tail[1:]]
     if letter in "aeiou":
         slips.append(head + random.choice("aeiou") + tail)

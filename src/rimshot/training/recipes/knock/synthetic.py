@@ -12,6 +12,7 @@ from rimshot.language.ear import Ear
 from rimshot.language.lists import first_names
 from rimshot.language.ngrams import NAME
 from rimshot.language.words import spoken_words
+from rimshot.training.recipes.knock.sense import LabelledLine
 
 _PER_OPENING = 8
 _SURNAMES = 15_000
@@ -37,21 +38,26 @@ _COMMON_SURNAMES = """
 
 
 @dataclass(frozen=True, slots=True)
-class Made:
-    """A made-up joke: `line` is the sentence `heard` with `name` in place of words that sound like it."""
+class SyntheticJoke:
+    """`line` is the sentence `heard` with `name` in place of words that sound like it."""
 
     name: str
     line: tuple[str, ...]
     heard: tuple[str, ...]
 
 
-class Maker:
+class LineGenerator:
+    """Makes last lines from ordinary sentences: jokes, literal uses of a name, mishearings and nonsense."""
+
     def __init__(self, sentences: Sequence[str], ear: Ear, random: Random) -> None:
         english = ear.english
-        self._ear, self._random = ear, random
-        self.sentences = [words for text in sentences if 2 <= len(words := tuple(spoken_words(text))) <= 12]
+        self._ear = ear
+        self._random = random
+        spoken = (tuple(spoken_words(text)) for text in sentences)
+        self.sentences = [words for words in spoken if 2 <= len(words) <= 12]
         random.shuffle(self.sentences)
-        self._people = [name.lower() for name in first_names()]
+
+        people = [name.lower() for name in first_names()]
         things = [
             word
             for word, number in english.numbers.items()
@@ -60,11 +66,12 @@ class Maker:
         ]
         surnames = random.sample([word for word in english.pronouncer.dictionary if word.isalpha()], _SURNAMES)
         self._surnames = _COMMON_SURNAMES * 100 + surnames[: 100 * len(_COMMON_SURNAMES)]
-        self._hearings: dict[str, list[tuple[str, ...]]] = {}
-        self._names = self._people + things + surnames
-        self._priors = np.repeat([0.0, 2.5, 4.5], [len(self._people), len(things), len(surnames)])
-        self._priors[len(self._people) : -_SURNAMES] += np.linspace(-1, 2, len(things))
+        self._names = people + things + surnames
+        # What it costs to take each as a joke's name: first names are likeliest, and rare words least likely.
+        self._priors = np.concatenate([np.zeros(len(people)), np.linspace(1.5, 4.5, len(things)), [4.5] * _SURNAMES])
         self._lexicon, self._places = ear.lexicon(self._names, self._priors)
+
+        self._hearings: dict[str, list[tuple[str, ...]]] = {}
         self._about_people = [words for words in self.sentences if NAME in english.numbered(words)]
         self._opening_with: dict[str, list[tuple[str, ...]]] = {}
         self._holding: dict[str, list[tuple[str, ...]]] = {}
@@ -73,41 +80,62 @@ class Maker:
             for word in words:
                 self._holding.setdefault(word, []).append(words)
 
-    def jokes(self, count: int) -> list[Made]:
-        made, used = [], Counter[tuple[str, ...]]()
+    def labelled_lines(self, count: int) -> list[LabelledLine]:
+        """Return `count` jokes, each beside a literal line and, mostly, as heard beside a senseless line."""
+        lines = []
+        for number, joke in enumerate(self._jokes(count)):
+            lines.append(LabelledLine(" ".join(joke.line), joke.name, True))
+            lines.append(LabelledLine(" ".join(self.literal(joke.name)), joke.name, False))
+            if number % 5:
+                senseless = self._nonsense(joke.heard) if number % 3 == 0 else self._misheard(joke)
+                lines.append(LabelledLine(" ".join(joke.heard), "", True))
+                lines.append(LabelledLine(" ".join(senseless), "", False))
+        return lines
+
+    def _jokes(self, count: int) -> list[SyntheticJoke]:
+        jokes: list[SyntheticJoke] = []
+        uses = Counter[tuple[str, ...]]()
         for words in self.sentences:
+            if len(jokes) == count:
+                break
             # Folk jokes often begin in mid-sentence, and a few have the name further in.
             words = words[self._random.choice([0, 0, 0, 0, 1, 2]) :]
             start = self._random.randrange(len(words)) if words and self._random.random() < 0.1 else 0
-            used[words[start : start + 2]] += 1
-            if len(words) > 1 and used[words[start : start + 2]] <= _PER_OPENING and (joke := self._joke(words, start)):
-                made.append(joke)
-                if len(made) == count:
-                    break
-        return made
+            opening = words[start : start + 2]
+            uses[opening] += 1
+            if len(words) > 1 and uses[opening] <= _PER_OPENING:
+                joke = self._joke(words, start)
+                if joke is not None:
+                    jokes.append(joke)
+        return jokes
 
-    def _joke(self, words: tuple[str, ...], start: int) -> Made | None:
-        ear, opening = self._ear, words[start : start + 3]
+    def _joke(self, words: tuple[str, ...], start: int) -> SyntheticJoke | None:
+        """Put a name in place of up to three words from `start` that sound like it."""
+        ear = self._ear
+        opening = words[start : start + 3]
         if NAME in ear.english.numbered(opening):
             return None
-        lengths = {len(ear.say(opening[:count])): count for count in range(1, len(opening) + 1)}
+        word_counts = {len(ear.say(opening[:count])): count for count in range(1, len(opening) + 1)}
         matches = self._lexicon.search(ear.say(opening), ear.costs.reversed(), beam=120)
-        matches = matches[np.isin(matches.end, list(lengths)) & (matches.cost < 1.1 * matches.end)]
-        own = {*map(ear.english.lemma, opening)}
-        options = [
-            (name, lengths[end], math.exp(0.9 * end - 0.8 * cost - self._priors[place]))
-            for place, end, cost in zip(self._places[matches.entry], matches.end, matches.cost, strict=True)
-            if ear.english.lemma(name := self._names[place]) not in own
-            and start + lengths[end] - 1 < len(words) - (not start)
-        ]
+        matches = matches[np.isin(matches.end, list(word_counts)) & (matches.cost < 1.1 * matches.end)]
+        lemmas = {ear.english.lemma(word) for word in opening}
+        options = []
+        weights = []
+        for place, end, cost in zip(self._places[matches.entry], matches.end, matches.cost, strict=True):
+            name = self._names[place]
+            leaves_words = word_counts[end] < len(words)
+            if leaves_words and ear.english.lemma(name) not in lemmas:
+                options.append((name, word_counts[end]))
+                weights.append(math.exp(0.9 * end - 0.8 * cost - self._priors[place]))
         if not options:
             return None
-        [(name, count, _)] = self._random.choices(options, [weight for *_, weight in options])
-        return Made(name, (*words[:start], name, *words[start + count :]), words)
+        [(name, count)] = self._random.choices(options, weights)
+        return SyntheticJoke(name, (*words[:start], name, *words[start + count :]), words)
 
     def literal(self, name: str) -> tuple[str, ...]:
         """Return a sentence that uses the name as the word that it is, or as a person's name."""
-        choose, draw = self._random.choice, self._random.random()
+        choose = self._random.choice
+        draw = self._random.random()
         if draw > 0.8:
             slots = {
                 "name": name,
@@ -126,19 +154,22 @@ class Maker:
         at = self._ear.english.numbered(words).index(NAME)
         return (*words[:at], name, *words[at + 1 :])
 
-    def misheard(self, joke: Made) -> tuple[str, ...]:
+    def _misheard(self, joke: SyntheticJoke) -> tuple[str, ...]:
         """Return a joke's line with its name heard as other likely words than were meant, as the checker might."""
-        english, at = self._ear.english, joke.line.index(joke.name)
+        english = self._ear.english
+        at = joke.line.index(joke.name)
         if joke.name not in self._hearings:
             phrases = self._ear.phrases(self._ear.say([joke.name]), most=8)
             self._hearings[joke.name] = [tuple(english.words[number] for number in p.words) for p in phrases]
         lines = [(*joke.line[:at], *words, *joke.line[at + 1 :]) for words in self._hearings[joke.name]]
         return self._random.choice([line for line in lines if line != joke.heard] or [joke.line])
 
-    def nonsense(self, words: Sequence[str]) -> tuple[str, ...]:
+    def _nonsense(self, words: Sequence[str]) -> tuple[str, ...]:
         """Return a sentence spoilt: shuffled, spliced, or with words that do not belong."""
-        random, spoilt = self._random, list(words)
-        draw, other = random.random(), random.choice(self.sentences)
+        random = self._random
+        spoilt = list(words)
+        draw = random.random()
+        other = random.choice(self.sentences)
         if draw < 0.2:
             spoilt = [*other[1:3], *spoilt]
             random.shuffle(spoilt)

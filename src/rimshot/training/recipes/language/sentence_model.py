@@ -1,7 +1,6 @@
 """Training the LSTM of `language.sentence_model`."""
 
 from collections.abc import Sequence
-from random import Random
 
 import numpy as np
 import torch
@@ -11,23 +10,22 @@ from torch import nn
 from rimshot.language.ngrams import START
 from rimshot.models.folder import Weights
 from rimshot.models.packing import pack_table
-from rimshot.training.networks.adapter import PRECISION
 from rimshot.training.networks.word_table import padded
-from rimshot.training.trainer import batches_by_length, checkpoint_path, digest_of, optimise
+from rimshot.training.trainer import PRECISION, Schedule, fit
 
 _EMBEDDING = 160
 _HIDDEN = 448
 _WORDS_WITH_OFFSETS = 4000
-_ALWAYS_RIVALS = 700
-_SAMPLED_RIVALS = 600
-_BATCH = 128
-_EPOCHS = 4
+# The softmax is over the commonest words and a sample of the rest.
+_FIXED_NEGATIVES = 700
+_SAMPLED_NEGATIVES = 600
 
 
-class _Network(nn.Module):
+class _SentenceNetwork(nn.Module):
     def __init__(self, vectors: NDArray[np.float32], frequency: NDArray[np.float64]) -> None:
         super().__init__()
-        self.vectors, self.prior = torch.tensor(vectors), torch.tensor(frequency).log().float()
+        self.vectors = nn.Buffer(torch.tensor(vectors))
+        self.prior = nn.Buffer(torch.tensor(frequency).log().float())
         self.projection = nn.Parameter(torch.eye(vectors.shape[1], _EMBEDDING) * 3)
         self.offsets = nn.Parameter(torch.zeros(min(_WORDS_WITH_OFFSETS, len(vectors)), _EMBEDDING))
         self.bias = nn.Parameter(torch.zeros(len(vectors)))
@@ -36,43 +34,45 @@ class _Network(nn.Module):
 
     def embed(self, words: torch.Tensor) -> torch.Tensor:
         has_offset = words < len(self.offsets)
-        offsets = nn.functional.embedding(words * has_offset, self.offsets) * has_offset[..., None]
-        return self.vectors[words] @ self.projection + offsets
+        offsets = nn.functional.embedding(words.where(has_offset, 0), self.offsets)
+        return self.vectors[words] @ self.projection + offsets.where(has_offset[..., None], 0)
 
-    def loss(self, sentences: torch.Tensor) -> torch.Tensor:
+    def loss(self, batch: list[Sequence[int]]) -> torch.Tensor:
         """Sampled softmax, with a penalty that holds its normaliser near one."""
-        always = min(_ALWAYS_RIVALS, len(self.vectors) // 2)
-        chance = (self.prior[always:] / 2).softmax(0)
-        sampled = torch.multinomial(chance, _SAMPLED_RIVALS, replacement=True)
-        rivals = torch.cat([torch.arange(always), sampled + always])
-        stands_for = torch.cat([torch.zeros(always), -(chance[sampled] * _SAMPLED_RIVALS).log()])
-        embedded, targets = self.embed(sentences), sentences[:, 1:]
+        fixed = min(_FIXED_NEGATIVES, len(self.vectors) // 2)
+        chance = (self.prior[fixed:] / 2).softmax(0)
+        sampled = torch.multinomial(chance, _SAMPLED_NEGATIVES, replacement=True)
+        negatives = torch.cat([torch.arange(fixed), sampled + fixed])
+        log_weights = torch.cat([torch.zeros(fixed), -(chance[sampled] * _SAMPLED_NEGATIVES).log()])
+
+        sentences = padded([[START, *sentence] for sentence in batch])
+        embedded = self.embed(sentences)
+        is_word = sentences[:, 1:] != START  # which is also the padding
+        words = sentences[:, 1:][is_word]
         with torch.autocast("cpu", torch.bfloat16, enabled=torch.bfloat16 == PRECISION):
-            queries = self.output(self.lstm(embedded[:, :-1])[0][targets != START])
-            rival_scores = (queries @ self.embed(rivals).T).float()
-        words, bias = targets[targets != START], self.prior + self.bias
-        scores = (queries * embedded[:, 1:][targets != START]).sum(1) + bias[words]
-        rival_scores = (rival_scores + bias[rivals] + stands_for).masked_fill(rivals == words[:, None], -1e4)
-        normaliser = torch.logaddexp(scores, rival_scores.logsumexp(1))
+            states, _ = self.lstm(embedded[:, :-1])
+            queries = self.output(states[is_word])
+            negative_scores = (queries @ self.embed(negatives).T).float()
+        bias = self.prior + self.bias
+        scores = (queries * embedded[:, 1:][is_word]).sum(1) + bias[words]
+        negative_scores = negative_scores + bias[negatives] + log_weights
+        negative_scores = negative_scores.masked_fill(negatives == words[:, None], -1e4)
+        normaliser = torch.logaddexp(scores, negative_scores.logsumexp(1))
         loss: torch.Tensor = (normaliser - scores + 0.2 * normaliser**2).mean()
         return loss
 
 
 def train_sentence_model(
-    sentences: Sequence[Sequence[int]], vectors: NDArray[np.float32], frequency: NDArray[np.float64], seed: int
+    sentences: Sequence[Sequence[int]],
+    vectors: NDArray[np.float32],
+    frequency: NDArray[np.float64],
+    schedule: Schedule,
+    seed: int,
 ) -> Weights:
     """Train on sentences of word numbers, each ending in a stop or a question mark."""
     torch.manual_seed(seed)
-    network, random = _Network(vectors, frequency), Random(seed)
-    lengths = [len(sentence) for sentence in sentences]
-    optimise(
-        network,
-        [rows for _ in range(_EPOCHS) for rows in batches_by_length(lengths, _BATCH, random)],
-        lambda rows: network.loss(padded([[START, *sentences[row]] for row in rows])),
-        learning_rate=4e-3,
-        weight_decay=0.03,
-        checkpoint=checkpoint_path("sentence_model", digest_of({"vectors": vectors}), sentences, seed),
-    )
+    network = _SentenceNetwork(vectors, frequency)
+    fit("sentence_model", network, _SentenceNetwork.loss, [sentences], schedule, seed=seed, length=len)
     trained = {name: weight.detach().numpy() for name, weight in network.named_parameters()}
     return {
         "projection": trained["projection"],

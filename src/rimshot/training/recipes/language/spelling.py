@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -15,11 +15,12 @@ from rimshot.language.phones import from_arpabet
 from rimshot.language.pronouncer import LETTERS, REACH, letter_windows
 from rimshot.models.folder import Weights
 from rimshot.models.packing import pack_words
-from rimshot.training.trainer import checkpoint_path, optimise, weights_of
+from rimshot.training.networks.weights import weights_of
+from rimshot.training.sampling import at_most
+from rimshot.training.trainer import Schedule, fit
 
 _MOST_SOUNDS = 3
-_BATCH = 512
-_EPOCHS = 4
+_FEWEST_USES_OF_A_SOUND = 20
 _ALIGNED = 70_000
 
 
@@ -27,21 +28,24 @@ def read_cmudict(path: Path) -> dict[str, list[str]]:
     """Return each plainly spelt word's pronunciations from a `cmudict.dict` file."""
     dictionary: dict[str, list[str]] = {}
     for line in path.read_text(encoding="utf-8").splitlines():
-        if entry := re.match(r"([a-z]+(?:'[a-z]+)*)(?:\(\d\))? ([A-Z0-2 ]+)", line):
+        entry = re.match(r"([a-z]+(?:'[a-z]+)*)(?:\(\d\))? ([A-Z0-2 ]+)", line)
+        if entry:
             dictionary.setdefault(entry[1], []).append(from_arpabet(entry[2]))
     return dictionary
 
 
-def _align(word: str, sound: str, gain: Callable[[str, str], float]) -> list[str] | None:
-    """Share a pronunciation out among a word's letters, in the way that gains most."""
+def _align(word: str, sound: str, log_counts: dict[tuple[str, str], float]) -> list[str] | None:
+    """Share a pronunciation out among a word's letters, in the way that earlier alignments make likeliest."""
     best: dict[int, tuple[float, list[str]]] = {0: (0.0, [])}
     for letter in word:
         following: dict[int, tuple[float, list[str]]] = {}
         for start, (total, shares) in best.items():
             for end in range(start, min(start + _MOST_SOUNDS, len(sound)) + 1):
-                score = total + gain(letter, sound[start:end])
+                share = sound[start:end]
+                # Of what was never seen, a silent letter is likely and a long sound is not.
+                score = total + log_counts.get((letter, share), -len(share) if share else 4.0)
                 if end not in following or score > following[end][0]:
-                    following[end] = score, [*shares, sound[start:end]]
+                    following[end] = score, [*shares, share]
         best = following
     return best[len(sound)][1] if len(sound) in best else None
 
@@ -51,36 +55,37 @@ def _alignments(entries: list[tuple[str, str]]) -> list[tuple[str, list[str]]]:
     aligned = [(word, list(sound)) for word, sound in entries if len(word) == len(sound)]
     for count in (4000, 4000, 8000, len(entries)):
         pairs = Counter(pair for word, shares in aligned for pair in zip(word, shares, strict=True))
-        logs = {pair: math.log(times) for pair, times in pairs.items()}
-
-        def gain(letter: str, share: str, logs: dict[tuple[str, str], float] = logs) -> float:
-            return logs.get((letter, share), 4.0 if not share else -1.0 * len(share))
-
-        aligned = [(word, shares) for word, sound in entries[:count] if (shares := _align(word, sound, gain))]
+        log_counts = {pair: math.log(times) for pair, times in pairs.items()}
+        attempts = ((word, _align(word, sound, log_counts)) for word, sound in entries[:count])
+        aligned = [(word, shares) for word, shares in attempts if shares]
     return aligned
 
 
-def train_speller(dictionary: dict[str, list[str]], seed: int) -> Weights:
+def train_speller(dictionary: dict[str, list[str]], schedule: Schedule, seed: int) -> Weights:
     """Train the network that guesses each letter's sounds from the letters around it."""
-    torch.manual_seed(seed)
     entries = [(word, sounds[0]) for word, sounds in dictionary.items()]
-    aligned = _alignments(Random(seed).sample(entries, min(len(entries), _ALIGNED)))
+    aligned = _alignments(at_most(_ALIGNED, entries, Random(seed)))
     counts = Counter(share for _, shares in aligned for share in shares)
-    sounds = {share: at for at, share in enumerate(sorted(share for share, times in counts.items() if times >= 20))}
+    common = sorted(share for share, times in counts.items() if times >= _FEWEST_USES_OF_A_SOUND)
+    sounds = {share: number for number, share in enumerate(common)}
     aligned = [(word, shares) for word, shares in aligned if all(share in sounds for share in shares)]
     windows = torch.tensor(np.concatenate([letter_windows(word) for word, _ in aligned]))
     labels = torch.tensor([sounds[share] for _, shares in aligned for share in shares])
-    net = nn.Sequential(
-        *(nn.Embedding(len(LETTERS), 16), nn.Flatten(), nn.Linear(16 * (2 * REACH + 1), 320), nn.ReLU()),
-        *(nn.Linear(320, 256), nn.ReLU(), nn.Linear(256, len(sounds))),
+
+    torch.manual_seed(seed)
+    network = nn.Sequential(
+        nn.Embedding(len(LETTERS), 16),
+        nn.Flatten(),
+        nn.Linear(16 * (2 * REACH + 1), 320),
+        nn.ReLU(),
+        nn.Linear(320, 256),
+        nn.ReLU(),
+        nn.Linear(256, len(sounds)),
     )
-    batches = [rows for _ in range(_EPOCHS) for rows in torch.randperm(len(labels)).split(_BATCH)]
-    optimise(
-        net,
-        batches,
-        lambda rows: nn.functional.cross_entropy(net(windows[rows]), labels[rows]),
-        learning_rate=4e-3,
-        checkpoint=checkpoint_path("speller", aligned, seed),
-    )
-    weights = {name: array.astype(np.float16) for name, array in weights_of(net, "net").items()}
+    fit("speller", network, partial(_loss, windows, labels), [range(len(labels))], schedule, seed=seed)
+    weights = {name: array.astype(np.float16) for name, array in weights_of(network, "net").items()}
     return {"sounds": pack_words(sounds), **weights}
+
+
+def _loss(windows: torch.Tensor, labels: torch.Tensor, network: nn.Sequential, rows: list[int]) -> torch.Tensor:
+    return nn.functional.cross_entropy(network(windows[rows]), labels[rows])

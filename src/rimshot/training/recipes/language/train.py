@@ -1,9 +1,10 @@
-"""`train language`: compile the tables that wordplay stands on."""
+"""The recipe of the `language` tables that wordplay stands on: words, sounds, senses and two sentence models."""
 
 import logging
 import os
 import re
 from collections import Counter
+from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 
@@ -11,16 +12,20 @@ import numpy as np
 
 from rimshot.errors import RimshotError
 from rimshot.language.lists import familiar_phrases, first_names
-from rimshot.language.ngrams import NAME, NAMES, QUESTION, RESERVED, STOP, UNKNOWN, count_ngrams
+from rimshot.language.ngrams import NAME, NAMES, QUESTION, RESERVED, STOP, UNKNOWN
 from rimshot.language.words import spoken_words
+from rimshot.models.base import MINILM
 from rimshot.models.folder import Model, Weights
 from rimshot.models.packing import pack_table, pack_words, table_rows
+from rimshot.training.cards import rebuilt
 from rimshot.training.datasets import sentences as corpus
 from rimshot.training.datasets.files import data_folder
 from rimshot.training.networks.word_table import word_vectors
+from rimshot.training.recipes.language.ngrams import count_ngrams
 from rimshot.training.recipes.language.sentence_model import train_sentence_model
 from rimshot.training.recipes.language.spelling import read_cmudict, train_speller
 from rimshot.training.recipes.language.wordnet import WordNet
+from rimshot.training.trainer import Schedule
 
 PathLike = str | os.PathLike[str]
 
@@ -40,13 +45,32 @@ _SOURCES = [
 _log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True, slots=True)
+class LanguageSettings:
+    """`base` gives the words' vectors, and is not needed to use the tables."""
+
+    base: str = MINILM
+    sentence_schedule: Schedule = field(
+        default=Schedule(epochs=4, batch_size=128, learning_rate=4e-3, weight_decay=0.03)
+    )
+    speller_schedule: Schedule = field(default=Schedule(epochs=4, batch_size=512, learning_rate=4e-3))
+
+
 def train(
-    *, data: PathLike | None = None, cmudict: PathLike | None = None, wordnet: PathLike | None = None, seed: int = 0
+    *,
+    data: PathLike | None = None,
+    cmudict: PathLike | None = None,
+    wordnet: PathLike | None = None,
+    seed: int = 0,
+    settings: LanguageSettings | None = None,
 ) -> Model:
     """`cmudict` is a `cmudict.dict` file, and `wordnet` the folder that holds `data.noun`."""
     if cmudict is None or wordnet is None:
         raise RimshotError("This needs --cmudict FILE and --wordnet DIR. docs/data.md says where to get them.")
-    folder, dictionary, net = data_folder(data), read_cmudict(Path(cmudict)), WordNet(Path(wordnet))
+    settings = settings or LanguageSettings()
+    folder = data_folder(data)
+    dictionary = read_cmudict(Path(cmudict))
+    net = WordNet(Path(wordnet))
     texts = corpus.everyday_sentences(folder) + corpus.chat_lines(folder)
     people, capitalised = _proper_words(texts, net)
     texts += familiar_phrases() * 2
@@ -56,7 +80,8 @@ def train(
         for text in group:
             counts.update(spoken_words(text) * weight)
     common = {word for word in dictionary if net.is_common_word(word)}
-    lemmas = {word: lemma for word in dictionary if (lemma := net.lemma(word, common))}
+    found = {word: net.lemma(word, common) for word in dictionary}
+    lemmas = {word: lemma for word, lemma in found.items() if lemma}
 
     def belongs(word: str) -> bool:
         return word in dictionary and word not in people and (word in common or word in lemmas or counts[word] >= 24)
@@ -66,14 +91,15 @@ def train(
     seen = np.bincount(np.concatenate(sentences), minlength=len(words))
     frequency = seen + np.array([counts[word] for word in words]) / 20 + 0.2
     frequency /= frequency.sum()
-    vectors = pack_table("vectors", word_vectors(words)[:, :_VECTOR_WIDTH])
+    vectors = pack_table("vectors", word_vectors(words, settings.base)[:, :_VECTOR_WIDTH])
 
     _log.info("Training the sentence model")
-    sentence_model = train_sentence_model(sentences, table_rows(vectors, "vectors"), frequency, seed)
+    stored_vectors = table_rows(vectors, "vectors")
+    sentence_model = train_sentence_model(sentences, stored_vectors, frequency, settings.sentence_schedule, seed)
     _log.info("Training the speller")
     parts = {
         "dictionary": {"words": pack_words(dictionary), "sounds": pack_words(map(" ".join, dictionary.values()))},
-        "speller": train_speller(dictionary, seed),
+        "speller": train_speller(dictionary, settings.speller_schedule, seed),
         "vocabulary": {
             "words": pack_words(words),
             "log_frequency": np.log(frequency).astype(np.float16),
@@ -86,9 +112,7 @@ def train(
         "sentence_model": sentence_model,
         "senses": _senses(net, sorted(common), counts),
     }
-    recipe = {"command": "rimshot train language --cmudict FILE --wordnet DIR"}
-    card = {"task": "language", "name": "english", "training_data": _SOURCES, "recipe": recipe, "seed": seed}
-    return Model(card, parts)
+    return Model(rebuilt("language", _SOURCES, settings, seed).card(sentence_model), parts)
 
 
 def _proper_words(texts: list[str], net: WordNet) -> tuple[set[str], set[str]]:
@@ -124,7 +148,9 @@ def _senses(net: WordNet, lemmas: list[str], counts: Counter[str]) -> Weights:
         return ",".join(sorted(others, key=lambda word: counts[word] < 8)[:_SYNONYMS])
 
     def described(lemma: str) -> str:
-        senses = (f"{s[0]}:{terms(s, lemma)}:{terms(net.broader.get(s), lemma)}" for s in net.senses[lemma])
-        return ";".join(senses) if counts[lemma] else "".join(sorted({s[0] + "::;" for s in net.senses[lemma]}))[:-1]
+        synsets = net.senses[lemma]
+        if not counts[lemma]:  # a word that no text uses keeps only its parts of speech
+            return ";".join(sorted({f"{synset[0]}::" for synset in synsets}))
+        return ";".join(f"{s[0]}:{terms(s, lemma)}:{terms(net.broader.get(s), lemma)}" for s in synsets)
 
     return {"lemmas": pack_words(lemmas), "senses": pack_words(map(described, lemmas))}

@@ -1,7 +1,7 @@
 """Compiling WordNet's database files into words, parts of speech and synonym sets, without glosses."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from pathlib import Path
 
 _FILES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
@@ -12,7 +12,9 @@ _ENDINGS = {
     "a": [("er", ""), ("er", "e"), ("est", ""), ("est", "e")],
 }
 
-_ANY, _UNDOUBLED = re.compile(""), re.compile(r"^(?![^aeiou]*[aeiou][^aeiouwxy]$)")
+_ANY = re.compile("")
+# Any stem but one short syllable, whose last consonant would be doubled.
+_UNDOUBLED = re.compile(r"^(?![^aeiou]*[aeiou][^aeiouwxy]$)")
 _TAKES = {
     "es": re.compile(r"([sxzo]|[cs]h)$"),
     "ed": _UNDOUBLED,
@@ -48,25 +50,24 @@ class WordNet:
 
     def lemma(self, word: str, known: Container[str]) -> str | None:
         """Return the `known` lemma that a word is an inflection of, if there is one."""
-        if (irregular := self._irregular.get(word, word)) != word and irregular in known:
+        irregular = self._irregular.get(word, word)
+        if irregular != word and irregular in known:
             return irregular
-        stems = []
-        for tag, endings in _ENDINGS.items():
-            for ending, replacement in endings:
-                stem = word.removesuffix(ending) + replacement
-                is_inflected = word.endswith(ending) and not word.endswith("ss") and len(stem) > 2 and stem in known
-                # "Corner" is no more "corn" than "seed" is "see".
-                is_false = word in self.senses and (tag == "a" or word.endswith("eed"))
-                # "Hat" would give "hats" and "hatted", so "hates" and "hated" are not its forms.
-                takes_other_form = not replacement and not _TAKES.get(ending, _ANY).search(stem)
-                if (
-                    is_inflected
-                    and not takes_other_form
-                    and not is_false
-                    and any(synset[0] == tag for synset in self.senses.get(stem, ()))
-                ):
-                    stems.append(stem)
+        stems = [stem for tag in _ENDINGS for stem in self._regular_stems(word, tag) if stem in known]
         return max(stems, key=lambda stem: len(self.senses[stem]), default=None)
+
+    def _regular_stems(self, word: str, tag: str) -> Iterator[str]:
+        """Yield the lemmas of one part of speech that a regular ending turns into `word`."""
+        # "Corner" is no more "corn" than "seed" is "see".
+        if word.endswith("ss") or (word in self.senses and (tag == "a" or word.endswith("eed"))):
+            return
+        for ending, replacement in _ENDINGS[tag]:
+            stem = word.removesuffix(ending) + replacement
+            # "Hat" would give "hats" and "hatted", so "hates" and "hated" are not its forms.
+            takes_ending = bool(replacement or _TAKES.get(ending, _ANY).search(stem))
+            is_lemma = any(synset[0] == tag for synset in self.senses.get(stem, ()))
+            if word.endswith(ending) and len(stem) > 2 and takes_ending and is_lemma:
+                yield stem
 
 
 def _rows(path: Path) -> list[list[str]]:

@@ -1,6 +1,5 @@
 """Simulated shows to train on: speech, laughter and other sounds, in rooms, through poor microphones."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +13,8 @@ from rimshot.speech.laughter.features import BAND_EDGES, BANDS, LEVEL_REACH, lev
 FRAMES = 400
 UNKNOWN = np.float32(-1)
 
+# The layer after those of laughter, applause and speech.
+_OTHER = 3
 _TOO_FAINT = 10**-3.1
 
 
@@ -39,82 +40,102 @@ def clip_of(samples: Samples, speed: float, random: np.random.Generator, *, dept
     return Clip(power / (np.quantile(moving_mean(power.sum(1), 2), 0.9) + np.float32(1e-12)), active)
 
 
-class Stage:
+class SceneSimulator:
     """Each pool holds lists of clips from one source. Sources are drawn evenly, however much each has."""
 
-    def __init__(self, pools: dict[str, list[list[Clip]]], noises: Sequence[Samples]) -> None:
-        self._pools, self._noises = pools, noises
+    def __init__(self, pools: dict[str, list[list[Clip]]], random: np.random.Generator) -> None:
+        self._pools = pools
+        hiss = mel_power(random.standard_normal(60 * RATE).astype(np.float32))
+        tilts = [np.arange(1, BANDS + 1, dtype=np.float32) ** -power for power in (0, 1, 2)]
+        self._noises = [hiss / hiss.mean(0) * tilt / tilt.sum() for tilt in tilts]
 
     def scene(self, random: np.random.Generator) -> tuple[Samples, Samples]:
         """Return features, and for every second frame the labels of laughter, applause and speech."""
-        layers = np.zeros((4, FRAMES, BANDS), np.float32)
-        active = np.zeros((4, FRAMES), np.float32)
-        other = 3
+        scene = _Scene(self._pools, random)
+        has_speech = random.random() < 0.85
+        scene.add_performance(has_speech)
+        scene.add_background(has_speech)
+        scene.add_noise(self._noises[int(random.integers(len(self._noises)))])
+        return _recorded(scene.layers.sum(0), random), _labels(scene.layers, scene.active)
 
-        def place(pool: str, layer: int, at: int, decibels: float, longest: int = FRAMES) -> int:
-            # Any sound may fade or be cut off, so that how it ends does not tell what it is.
-            fade = 0 if pool == "speech" else int(random.choice([2, 8, longest // 3, longest // 2]))
-            sources = self._pools[pool]
-            clips = sources[random.integers(len(sources))]
-            clip = clips[random.integers(len(clips))]
-            first = int(random.integers(max(len(clip.power) - longest, 0) + 1))
-            length = min(len(clip.power) - first, longest)
-            ramp = np.arange(1, length + 1, dtype=np.float32)
-            shape = (np.minimum(ramp / 4, 1) * np.minimum(ramp[::-1] / max(fade, 2), 1)) ** 2
-            inside = slice(max(-at, 0), min(length, FRAMES - at))
-            there = slice(at + inside.start, at + max(inside.stop, inside.start))
-            gains = np.float32(10 ** (decibels / 10)) * _colouring(random, 4)
-            layers[layer, there] += (clip.power[first : first + length] * shape[:, None])[inside] * gains
-            active[layer, there] = np.maximum(
-                active[layer, there], (clip.active[first:][:length] * (shape > 0.05))[inside]
-            )
-            return at + length
 
-        at = -int(random.integers(100))
-        room_level = random.uniform(-42, -20)
-        has_speech, laugh_level = random.random() < 0.85, random.uniform(-32, 4)
+class _Scene:
+    """The mel power of each kind of sound, and in which frames each is active. Levels are in dB over the speech."""
+
+    def __init__(self, pools: dict[str, list[list[Clip]]], random: np.random.Generator) -> None:
+        self._pools = pools
+        self._random = random
+        self.layers = np.zeros((_OTHER + 1, FRAMES, BANDS), np.float32)
+        self.active = np.zeros((_OTHER + 1, FRAMES), np.float32)
+
+    def add_performance(self, has_speech: bool) -> None:
+        """Alternate lines with responses: an audience's laugh, a few laughers, applause, or a pause."""
+        random = self._random
+        level = random.uniform(-32, 4)
+        at = -self._between(0, 100)
         while at < FRAMES:
             if has_speech:
-                at = place("speech", SPEECH, at, random.uniform(-3, 3), int(random.integers(30, 220)))
-            draw, length = random.random(), int(random.integers(25, 200))
-            onset = min(at + int(random.integers(-30, 25)), FRAMES - 1)
+                at = self._place("speech", SPEECH, at, random.uniform(-3, 3), self._between(30, 220))
+            draw = random.random()
+            length = self._between(25, 200)
+            onset = min(at + self._between(-30, 25), FRAMES - 1)
             if draw < 0.33:
-                place("audience", LAUGHTER, onset, laugh_level + random.uniform(-4, 4), length)
+                self._place("audience", LAUGHTER, onset, level + random.uniform(-4, 4), length)
             elif draw < 0.45:
-                for _ in range(random.integers(1, 5)):
-                    place(
-                        "laugher",
-                        LAUGHTER,
-                        onset + int(random.integers(-15, 1)),
-                        laugh_level - random.uniform(0, 6),
-                        length,
-                    )
+                for _ in range(self._between(1, 5)):
+                    start = onset + self._between(-15, 1)
+                    self._place("laugher", LAUGHTER, start, level - random.uniform(0, 6), length)
             if 0.27 < draw < 0.33 or 0.45 < draw < 0.55:
-                place("applause", APPLAUSE, onset, laugh_level + random.uniform(-3, 6), length + 60)
-            at += (
-                int(length * random.uniform(0.3, 1.2)) if draw < 0.55 or not has_speech else int(random.integers(3, 90))
-            )
+                self._place("applause", APPLAUSE, onset, level + random.uniform(-3, 6), length + 60)
+            if draw < 0.55 or not has_speech:
+                at += int(length * random.uniform(0.3, 1.2))
+            else:
+                at += self._between(3, 90)
+
+    def add_background(self, has_speech: bool) -> None:
+        """Perhaps add music, clatter, the sound of a room, and people chatting."""
+        random = self._random
         if random.random() < (0.2 if has_speech else 0.45):
-            place("music", other, 0, random.uniform(-25, -3) if has_speech else random.uniform(-10, 5))
+            self._place("music", _OTHER, 0, random.uniform(-25, -3) if has_speech else random.uniform(-10, 5))
         for _ in range(random.poisson(0.8)):
-            place(
-                "clatter",
-                other,
-                int(random.integers(-50, FRAMES)),
-                random.uniform(-28, 3),
-                int(random.integers(15, 250)),
-            )
+            self._place("clatter", _OTHER, self._between(-50, FRAMES), random.uniform(-28, 3), self._between(15, 250))
         if "room" in self._pools and random.random() < 0.4:
+            level = random.uniform(-42, -20)
             for at in range(-20, FRAMES, 60):
-                place("room", other, at, room_level, 120)
-        if random.random() < 0.3:  # people chatting
+                self._place("room", _OTHER, at, level, 120)
+        if random.random() < 0.3:
             level = random.uniform(-45, -26)
             for _ in range(8):
-                place("speech", other, int(random.integers(-100, FRAMES - 50)), level)
-        noise = self._noises[int(random.integers(len(self._noises)))]
-        noise = noise[random.integers(len(noise) - FRAMES) :][:FRAMES] * _colouring(random, 7)
-        layers[other] += noise * np.float32(10 ** (random.uniform(-55, -14) / 10))
-        return _recorded(layers.sum(0), random), _labels(layers, active)
+                self._place("speech", _OTHER, self._between(-100, FRAMES - 50), level)
+
+    def add_noise(self, noise: Samples) -> None:
+        first = self._between(0, len(noise) - FRAMES)
+        gain = np.float32(10 ** (self._random.uniform(-55, -14) / 10))
+        self.layers[_OTHER] += noise[first : first + FRAMES] * _colouring(self._random, 7) * gain
+
+    def _place(self, pool: str, layer: int, at: int, decibels: float, longest: int = FRAMES) -> int:
+        """Add a stretch of one of a pool's clips from frame `at`, and return the frame where it ends."""
+        # Any sound may fade or be cut off, so that how it ends does not tell what it is.
+        fade = 2 if pool == "speech" else int(self._random.choice([2, 8, longest // 3, longest // 2]))
+        sources = self._pools[pool]
+        clips = sources[self._between(0, len(sources))]
+        clip = clips[self._between(0, len(clips))]
+        first = self._between(0, max(len(clip.power) - longest, 0) + 1)
+        length = min(len(clip.power) - first, longest)
+        ramp = np.arange(1, length + 1, dtype=np.float32)
+        envelope = (np.minimum(ramp / 4, 1) * np.minimum(ramp[::-1] / fade, 1)) ** 2
+        gains = np.float32(10 ** (decibels / 10)) * _colouring(self._random, 4)
+        power = clip.power[first : first + length] * envelope[:, None] * gains
+        active = np.where(envelope > 0.05, clip.active[first : first + length], 0)
+
+        in_clip = slice(max(-at, 0), min(length, FRAMES - at))
+        in_scene = slice(at + in_clip.start, at + max(in_clip.stop, in_clip.start))
+        self.layers[layer, in_scene] += power[in_clip]
+        self.active[layer, in_scene] = np.maximum(self.active[layer, in_scene], active[in_clip])
+        return at + length
+
+    def _between(self, low: int, high: int) -> int:
+        return int(self._random.integers(low, high))
 
 
 def _labels(layers: Samples, active: Samples) -> Samples:
@@ -127,7 +148,7 @@ def _labels(layers: Samples, active: Samples) -> Samples:
     # A sound that is faint beside the loudest nearby is the murmur of a room, whatever it is made of.
     faintness = totals[:2] / moving_maximum(totals.sum(0), LEVEL_REACH)
     is_audible[:2] &= faintness > 3 * _TOO_FAINT
-    near[:2] *= faintness > _TOO_FAINT
+    near[:2][faintness <= _TOO_FAINT] = 0
     labels: Samples = np.where((active[:3] > 0) & is_audible, np.float32(1), UNKNOWN * near).T[::2]
     return labels
 

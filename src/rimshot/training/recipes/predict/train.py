@@ -1,44 +1,56 @@
-"""`train predict`: rebuild the shipped model, or fit it to a user's own recordings."""
+"""The recipe of the `predict` model.
 
+1. Train a large teacher on sitcom turns, and on their sentences without speakers.
+2. Take its soft labels, for those and for variants of the turns.
+3. Train the encoder's adapter on these, and calibrate it on the dev episodes.
+"""
+
+import logging
 import os
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
-from typing import Any
 
-import numpy as np
-
-from rimshot import __version__
+from rimshot.predict.segments import KEPT_TOKENS
+from rimshot.turns.corpus import read_turns
 from rimshot.errors import RimshotError
-from rimshot.models.base import MINILM, describe_base
-from rimshot.models.folder import Model, Weights, model_folder, read_model
-from rimshot.models.linear import logit_of
-from rimshot.predict.predictor import DELIVERY, Predictor, delivery_of
+from rimshot.models.base import MINILM
+from rimshot.models.folder import Model, model_folder, read_model
+from rimshot.models.linear import sigmoid
+from rimshot.training.cards import rebuilt
 from rimshot.training.datasets import sitcoms
 from rimshot.training.datasets.files import data_folder
-from rimshot.training.evaluation.predict.measure import (
-    Scripts,
-    by_recording,
-    laughs_in,
-    logits_for,
-    prediction_figures,
-    scores_for,
+from rimshot.training.evaluation.predict.measure import by_recording
+from rimshot.training.networks.adapter import LARGE_TEACHER, STUDENT_RANK, token_count
+from rimshot.training.networks.scorer import Scorer, log_loss
+from rimshot.training.recipes.predict.calibrate import calibrated_predictor
+from rimshot.training.recipes.predict.examples import (
+    SHOWS,
+    LineExample,
+    scored_rows,
+    sitcom_examples,
+    variants,
+    whole_turns,
 )
-from rimshot.training.networks.adapter import TEACHER
-from rimshot.training.networks.linear import fit_logistic
-from rimshot.training.networks.scorer import Scorer
-from rimshot.training.recipes.predict import recipe
-from rimshot.training.trainer import digest_of
-from rimshot.turns.corpus import read_turns
+from rimshot.training.recipes.predict.finetune import finetune
+from rimshot.training.sampling import at_most
+from rimshot.training.trainer import Schedule, fit
 
 PathLike = str | os.PathLike[str]
 
-FEWEST_PER_CLASS = 20
+_TEACHER_TRUST = 0.75
+_log = logging.getLogger(__name__)
 
-_HELD_OUT_SHARE = 0.25
-_FEWEST_RECORDINGS = 8
-_EPOCHS = 2
+
+@dataclass(frozen=True, slots=True)
+class PredictSettings:
+    base: str = MINILM
+    teacher: str = LARGE_TEACHER
+    teacher_schedule: Schedule = field(default=Schedule(epochs=1, batch_size=96, learning_rate=2.5e-4))
+    adapter_schedule: Schedule = field(default=Schedule(epochs=3, batch_size=256, learning_rate=8e-4))
+    sentences_for_teacher: int = 40_000
+    variants: int = 220_000
 
 
 def train(
@@ -47,79 +59,41 @@ def train(
     table: PathLike | Iterable[PathLike] | None = None,
     model: PathLike | None = None,
     seed: int = 0,
+    settings: PredictSettings | None = None,
 ) -> Model:
-    """`table` is anything that `study` reads."""
-    if table is not None:
-        scripts = by_recording(read_turns(table, cut_at_laughs=False))
-        return _train_own(read_model(model_folder("predict", model), "predict"), scripts, seed)
-    if model is not None:
-        raise RimshotError("--model goes with your own turns. Name them with -i.")
-    folder = data_folder(data)
-    return shipped_model(folder, recipe.train_shipped(folder, seed).parts(), seed)
+    """Rebuild the shipped model or, given a `table` of anything that `study` reads, fine-tune one."""
+    if table is None:
+        if model is not None:
+            raise RimshotError("--model goes with your own turns. Name them with -i.")
+        return _rebuild(data_folder(data), settings or PredictSettings(), seed)
+    if settings is not None:
+        raise RimshotError("Settings are for a rebuild, not for your own turns. Leave them out.")
+    scripts = by_recording(read_turns(table, cut_at_laughs=False))
+    return finetune(read_model(model_folder("predict", model), "predict"), scripts, seed)
 
 
-def uncalibrated(parts: dict[str, Weights], **provenance: Any) -> Model:
-    name = f"predict-{digest_of(parts['adapter'])[:8]}"
-    card = {"task": "predict", "name": name, "rimshot": __version__, "base": describe_base(MINILM), **provenance}
-    return Model(card | {"weights": {"words": [1, 0]}}, parts)
+def _rebuild(data: Path, settings: PredictSettings, seed: int) -> Model:
+    provenance = rebuilt("predict", sitcoms.SOURCES, settings, seed, settings.base)
+    _log.info("Training the teacher and taking its labels")
+    examples = _labelled_by_teacher(data, settings, seed)
+    _log.info("Training the adapter")
+    student = Scorer(settings.base, seed, rank=STUDENT_RANK)
+    rows = scored_rows(student, examples)
+    fit("predict_adapter", student, log_loss, [rows], settings.adapter_schedule, seed=seed, length=token_count)
+    dev = whole_turns([path for show in SHOWS for path in sitcoms.episodes(data, show, "dev")])
+    return calibrated_predictor(provenance, student.parts(), dev)
 
 
-def shipped_model(data: Path, parts: dict[str, Weights], seed: int) -> Model:
-    steps = {"command": "rimshot train predict", "teacher": TEACHER}
-    model = uncalibrated(parts, training_data=sitcoms.SOURCES, recipe=steps, seed=seed)
-    dev = recipe.whole_turns([path for show in recipe.SHOWS for path in sitcoms.episodes(data, show, "dev")])
-    weights = fit_logistic(logits_for(Predictor(model), dev)[:, None], laughs_in(dev), balanced=False)
-    return Model(model.card | {"weights": {"words": weights}}, parts)
+def _labelled_by_teacher(data: Path, settings: PredictSettings, seed: int) -> list[LineExample]:
+    random = Random(seed)
+    turns, sentences = sitcom_examples(data)
+    teacher = Scorer(settings.teacher, seed)
+    rows = scored_rows(teacher, turns * 2 + at_most(settings.sentences_for_teacher, sentences, random))
+    fit("predict_teacher", teacher, log_loss, [rows], settings.teacher_schedule, seed=seed, length=token_count)
 
-
-def _split(scripts: Scripts, seed: int) -> tuple[Scripts, Scripts]:
-    """Hold out whole recordings where there are enough, or else the end of each."""
-    laughs = laughs_in(scripts)
-    if min(laughs.sum(), (~laughs).sum()) < FEWEST_PER_CLASS:
-        raise RimshotError(
-            f"Training needs {FEWEST_PER_CLASS} turns with a laugh and {FEWEST_PER_CLASS} without, and got "
-            f"{laughs.sum()} and {(~laughs).sum()}. Add recordings whose laughs are marked."
-        )
-    shuffled, count = Random(seed).sample(scripts, len(scripts)), round(len(scripts) * _HELD_OUT_SHARE)
-    cuts = [(script, round(len(script) * (1 - _HELD_OUT_SHARE))) for script in scripts]
-    by_ends = [script[:cut] for script, cut in cuts], [script[cut:] for script, cut in cuts]
-    for parts in [(shuffled[count:], shuffled[:count])] * (len(scripts) >= _FEWEST_RECORDINGS) + [by_ends]:
-        if all(min(laughs_in(part).sum(), (~laughs_in(part)).sum()) >= 2 for part in parts):
-            return parts
-    raise RimshotError("The laughs are too unevenly spread to hold some out. Add recordings.")
-
-
-def _train_own(start: Model, scripts: Scripts, seed: int) -> Model:
-    own, held_out = _split(scripts, seed)
-    lessons, scorer = recipe.lessons_of(own), Scorer(MINILM, seed, start=dict(start.parts))
-    if worded := [at for at, turn in enumerate(turn for script in own for turn in script) if turn.text]:
-        recipe.fitted(scorer, "predict_own", lessons.rows(worded), epochs=_EPOCHS, batch_size=32, learning_rate=2e-4)
-    source = {"name": f"{len(laughs_in(scripts))} turns of {len(scripts)} recordings", "licence": "the user's own"}
-    steps = {"command": "rimshot train predict -i", "start": start.card["name"], "epochs": _EPOCHS}
-    model = uncalibrated(scorer.parts(), training_data=[*start.card["training_data"], source], recipe=steps, seed=seed)
-    before, logits = Predictor(start), logits_for(Predictor(model), held_out)
-    weights = {"words": fit_logistic(logits[:, None], laughs_in(held_out), balanced=False)}
-    model = Model(model.card | {"weights": weights}, model.parts)
-    stages = {"Before training": before, "After training, and calibrating on them": Predictor(model)}
-    if any(turn.prosody for script in own for turn in script):
-        model = Model(model.card | {"weights": weights | _delivery_weights(own, held_out, logits)}, model.parts)
-        stages["The same, with the delivery"] = Predictor(model)
-    figures = (
-        f
-        for row, p in stages.items()
-        for f in prediction_figures(f"Held-out turns: {row.lower()}", scores_for(p, held_out), held_out)
-    )
-    return Model(model.card | {"figures": [*map(asdict, figures)]}, model.parts)
-
-
-def _delivery_weights(own: Scripts, held_out: Scripts, logits: Iterable[float]) -> dict[str, list[float]]:
-    """Learn the delivery on one part, and on the other how to weigh it against the words."""
-    measured = [turn for script in own for turn in script if turn.prosody]
-    usual = [
-        round(float(np.median([t.prosody[name] for t in measured if name in t.prosody] or [0])), 4) for name in DELIVERY
-    ]
-    features = [delivery_of(turn.prosody, usual) for script in own for turn in script]
-    delivery = fit_logistic(features, laughs_in(own), balanced=False)
-    heard = (logit_of(delivery, delivery_of(turn.prosody, usual)) for script in held_out for turn in script)
-    both = fit_logistic(list(zip(logits, heard, strict=True)), laughs_in(held_out), balanced=False)
-    return {"usual delivery": usual, "delivery": delivery, "both": both}
+    known = turns + sentences
+    pairs = [segments for segments, _ in known] + variants(turns, settings.variants, random)
+    chances = sigmoid(teacher.scores(teacher.encoder.tokenize.many(pairs, KEPT_TOKENS))).tolist()
+    for row, (_, laughed) in enumerate(known):
+        chances[row] = _TEACHER_TRUST * chances[row] + (1 - _TEACHER_TRUST) * laughed
+    return list(zip(pairs, chances, strict=True))
