@@ -16,7 +16,7 @@ import torch
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 
-from rimshot.errors import RimshotError
+from rimshot.errors import Fix, RimshotError
 from rimshot.system import cache_folder, staged
 
 Arrays = dict[str, NDArray[np.float32]]
@@ -44,7 +44,7 @@ def checkpoint_path(name: str, *ingredients: object) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise RimshotError(
-            f"Training cannot write to {folder} ({error.strerror}). Name another with --cache."
+            f"Training cannot write to {folder} ({error.strerror}).", "Name another with {}.", Fix("cache", "DIR")
         ) from None
     return folder / f"{name}-{key_of_work(*ingredients)}.safetensors"
 

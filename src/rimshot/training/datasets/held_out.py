@@ -8,32 +8,26 @@ import os
 from pathlib import Path
 
 import rimshot
-from rimshot.errors import RimshotError
-from rimshot.training.datasets.files import MissingData, Record, read_records
+from rimshot.errors import Fix, RimshotError
+from rimshot.training.datasets.files import Record, read_records
 from rimshot.training.datasets.samples import LabelledText, sample_of
 from rimshot.training.datasets.splits import HELD_OUT_IDS, Part, key_of, overlap_id, unspaced_key
 
 Folder = str | os.PathLike[str] | None
 
 _FILES_OF_TEXTS = ("hard_questions.tsv", "hard_messages.tsv", "title_pairs.tsv")
+_REMEDY = "Name the folder held_out of a clone of Rimshot with {}.", Fix("held_out", "DIR")
 
 
-class MissingHeldOutCases(MissingData):
+class MissingHeldOutCases(RimshotError):
     """No folder of held-out cases was named or found."""
-
-    @property
-    def cause(self) -> str:
-        return "the held-out cases are not installed with Rimshot; name your clone's held_out folder with --held-out"
-
-    def __str__(self) -> str:
-        return f"This cannot run, because {self.cause}."
 
 
 def held_out_folder(chosen: Folder) -> Path | None:
     """Return the `chosen` folder, or else that of the clone that Rimshot runs from or in, if there is one."""
     if chosen is not None:
         if not _has_cases(Path(chosen)):
-            raise RimshotError(f"{chosen} lacks the held-out cases. Name the folder held_out of a clone of Rimshot.")
+            raise RimshotError(f"{chosen} lacks the held-out cases.", *_REMEDY)
         return Path(chosen)
     clones = (Path(rimshot.__file__).parent.parent.parent, Path.cwd())
     return next((clone / "held_out" for clone in clones if _has_cases(clone / "held_out")), None)
@@ -60,7 +54,7 @@ def title_pairs(part: Part, folder: Folder = None) -> tuple[list[LabelledText], 
 def held_out_records(name: str, folder: Folder = None) -> list[Record]:
     found = held_out_folder(folder)
     if found is None:
-        raise MissingHeldOutCases(Path("held_out", name))
+        raise MissingHeldOutCases("the held-out cases are not installed with Rimshot.", *_REMEDY)
     return read_records(found / name)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rimshot.training.datasets.files import MissingData
+from rimshot.training.datasets.held_out import MissingHeldOutCases
 
 
 @contextmanager
@@ -15,7 +16,9 @@ def left_out_if_missing(figures: str, notes: list[str] | None) -> Iterator[None]
     """
     try:
         yield
-    except MissingData as error:
+    except (MissingData, MissingHeldOutCases) as error:
         if notes is None:
             raise
-        notes.append(f"Left out: {figures}, because {error.cause}")
+        # The remedy for a missing data set would recur in note after note.
+        reason = error.cause if isinstance(error, MissingData) else str(error)
+        notes.append(f"Left out: {figures}, because {reason}")

@@ -10,6 +10,7 @@ from random import Random
 
 import numpy as np
 
+from rimshot.errors import Fix, advice
 from rimshot.headlines.edits import Edit
 from rimshot.headlines.networks import Networks
 from rimshot.headlines.rewriter import Rewriter, load_rewriter
@@ -69,7 +70,8 @@ def evaluate(
     with left_out_if_missing("the shares of tragic and harmless headlines that are declined", notes):
         figures += _tragedy_figures(default, corpus.tragedy_labels(folder, part, cases))
     if seq2seq is None:
-        notes.append("Seq2seq is missing: train it with `rimshot train seq2seq`, and name it with --seq2seq DIR.")
+        note = "Seq2seq is missing: train it with `rimshot train seq2seq`, and name it with {}."
+        notes.append(advice(note, Fix("seq2seq", "DIR")))
     return Evaluation.of("rewrite", default.networks.name, figures, notes, part=part)
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from rimshot.errors import RimshotError
+from rimshot.errors import Fix, RimshotError
 from rimshot.headlines.seq2seq.network import Translator, tokens_of
 from rimshot.models.folder import load_model
 from rimshot.stats import Evaluation, Figure, share
@@ -19,7 +19,7 @@ def evaluate(*, data: PathLike | None = None, model: PathLike | None = None) -> 
     """Translate the held-out headlines of the model's own split, apart for those that it also trained on."""
     if model is None:
         raise RimshotError(
-            "No seq2seq model is shipped. Make one with `rimshot train seq2seq`, and name it with --model."
+            "No seq2seq model is shipped.", "Make one with `rimshot train seq2seq`, and name it with {}.", Fix("model")
         )
     translator = load_model(Translator, "seq2seq", model)
     trained, tested = map(_edits_by_headline, split_pairs(data_folder(data), translator.split))

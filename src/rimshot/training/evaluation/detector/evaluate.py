@@ -4,7 +4,7 @@ import os
 from functools import partial
 
 from rimshot.detection.detector import load_judge
-from rimshot.errors import RimshotError
+from rimshot.errors import Fix, RimshotError
 from rimshot.stats import Evaluation
 from rimshot.tables.read import Layout
 from rimshot.training.datasets.files import data_folder
@@ -36,7 +36,11 @@ def _evaluate(
     """
     judge = load_judge(task, model)
     if joke_share is not None and not (0 < joke_share < 1 and table is not None):
-        raise RimshotError("The share of jokes lies between 0 and 1, such as 0.02, and goes with a table (-i FILE).")
+        raise RimshotError(
+            "The share of jokes lies between 0 and 1, such as 0.02, and goes with a table.",
+            "Name that with {}.",
+            Fix("table", "FILE"),
+        )
     if table is not None:
         samples = read_labelled(table, Layout(**layout), task)
         if not samples:

@@ -9,10 +9,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
+from rimshot.models.base import MINILM
 from rimshot.predict.predictor import Predictor, load_predictor
 from rimshot.predict.segments import as_written
-from rimshot.turns.corpus import read_turns
-from rimshot.models.base import MINILM
 from rimshot.stats import Evaluation, Figure
 from rimshot.training.cards import Provenance, base_entry
 from rimshot.training.datasets import sitcoms
@@ -25,6 +24,7 @@ from rimshot.training.networks.scorer import Scorer, log_loss
 from rimshot.training.recipes.predict.calibrate import uncalibrated_predictor
 from rimshot.training.recipes.predict.examples import SHOWS, scored_rows, sitcom_examples, whole_turns
 from rimshot.training.trainer import Schedule, fit
+from rimshot.turns.corpus import read_turns
 
 PathLike = str | os.PathLike[str]
 

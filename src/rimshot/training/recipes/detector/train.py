@@ -10,7 +10,7 @@ from typing import Any
 
 from rimshot.detection.cuts import DEFAULT_FALSE_ALARMS, checked_rate
 from rimshot.detection.judge import Judge
-from rimshot.errors import RimshotError
+from rimshot.errors import Fix, RimshotError
 from rimshot.models.folder import Model, model_folder, read_model
 from rimshot.stats import Figure
 from rimshot.tables.read import Layout
@@ -51,7 +51,11 @@ def _train(
         raise RimshotError("Only a questions model learns from a catalogue. Leave it out.")
     if table is None:
         if catalogue is not None or model is not None:
-            raise RimshotError("--catalogue and --model go with a labelled table. Name one with -i FILE.")
+            raise RimshotError(
+                "A catalogue and a model to start from go with a labelled table.",
+                "Name one with {}.",
+                Fix("table", "FILE"),
+            )
         return _rebuild(task, data_folder(data), held_out_folder(held_out), settings, seed, false_alarms)
     if settings is not None:
         raise RimshotError("Settings are for a rebuild, not for a labelled table. Leave them out.")

@@ -10,7 +10,7 @@ from random import Random
 
 import numpy as np
 
-from rimshot.errors import RimshotError
+from rimshot.errors import Fix, RimshotError
 from rimshot.language.lists import familiar_phrases, first_names
 from rimshot.language.ngrams import NAME, NAMES, QUESTION, RESERVED, STOP, UNKNOWN
 from rimshot.language.words import spoken_words
@@ -66,7 +66,12 @@ def train(
 ) -> Model:
     """`cmudict` is a `cmudict.dict` file, and `wordnet` the folder that holds `data.noun`."""
     if cmudict is None or wordnet is None:
-        raise RimshotError("This needs --cmudict FILE and --wordnet DIR. docs/data.md says where to get them.")
+        raise RimshotError(
+            "This needs CMUdict and WordNet.",
+            "Name them with {} and {}. docs/data.md says where to get them.",
+            Fix("cmudict", "FILE"),
+            Fix("wordnet", "DIR"),
+        )
     settings = settings or LanguageSettings()
     folder = data_folder(data)
     dictionary = read_cmudict(Path(cmudict))

@@ -10,7 +10,7 @@ import numpy as np
 from faster_whisper.vad import get_vad_model
 from numpy.typing import NDArray
 
-from rimshot.errors import RimshotError
+from rimshot.errors import Fix, RimshotError
 from rimshot.models.folder import Weights
 from rimshot.models.linear import sigmoid
 from rimshot.speech.audio import RATE, Samples, samples_of
@@ -39,7 +39,9 @@ def labelled_sounds(data: Path, music: Sequence[str | os.PathLike[str]]) -> Soun
     files = [path for folder in music for path in sorted(Path(folder).glob("*.*"))]
     tunes = [_after_the_intro(path) for path in files if path.suffix.lower() in _MUSIC_FORMATS]
     if not tunes:
-        raise RimshotError("This needs music to learn from. Name a folder with --music DIR (see docs/data.md).")
+        raise RimshotError(
+            "This needs music to learn from.", "Name a folder with {} (see docs/data.md).", Fix("music", "DIR")
+        )
     sounds: Sounds = {"speech": [[samples_of(path) for path in corpus.read_speech(data, "train")]], "music": [tunes]}
     by_label = defaultdict(list)
     for path, label in corpus.sound_clips(data, "train"):

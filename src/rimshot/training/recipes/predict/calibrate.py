@@ -1,7 +1,7 @@
 """Turning a trained scorer into a `predict` model, through the same int8 path that users run."""
 
-from rimshot.predict.predictor import Predictor
 from rimshot.models.folder import Model, Weights
+from rimshot.predict.predictor import Predictor
 from rimshot.training.cards import Provenance
 from rimshot.training.evaluation.predict.measure import Scripts, laughs_in, logits_for
 from rimshot.training.networks.linear import fit_logistic

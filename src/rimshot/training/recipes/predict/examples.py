@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from rimshot.predict.segments import KEPT_TOKENS, segments_of
-from rimshot.turns.corpus import Turn, cue_runs, read_turns
 from rimshot.dialogue.transcripts import read_transcript
 from rimshot.language.lists import first_names
+from rimshot.predict.segments import KEPT_TOKENS, segments_of
 from rimshot.training.datasets import sitcoms
 from rimshot.training.datasets.splits import Part, key_of, overlap_filter
 from rimshot.training.networks.scorer import ScoredRow, Scorer
+from rimshot.turns.corpus import Turn, cue_runs, read_turns
 
 # The earlier lines, and the line itself.
 Segments = tuple[str, str]

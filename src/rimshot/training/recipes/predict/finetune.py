@@ -5,10 +5,10 @@ from random import Random
 
 import numpy as np
 
-from rimshot.predict.predictor import DELIVERY, Predictor, delivery_of
 from rimshot.errors import RimshotError
 from rimshot.models.folder import Model
 from rimshot.models.linear import logit_of
+from rimshot.predict.predictor import DELIVERY, Predictor, delivery_of
 from rimshot.stats import Figure
 from rimshot.training.cards import finetuned
 from rimshot.training.evaluation.predict.measure import Scripts, laughs_in, logits_for, prediction_figures, scores_for

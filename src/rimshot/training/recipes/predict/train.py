@@ -12,12 +12,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 
-from rimshot.predict.segments import KEPT_TOKENS
-from rimshot.turns.corpus import read_turns
-from rimshot.errors import RimshotError
+from rimshot.errors import Fix, RimshotError
 from rimshot.models.base import MINILM
 from rimshot.models.folder import Model, model_folder, read_model
 from rimshot.models.linear import sigmoid
+from rimshot.predict.segments import KEPT_TOKENS
 from rimshot.training.cards import rebuilt
 from rimshot.training.datasets import sitcoms
 from rimshot.training.datasets.files import data_folder
@@ -36,6 +35,7 @@ from rimshot.training.recipes.predict.examples import (
 from rimshot.training.recipes.predict.finetune import finetune
 from rimshot.training.sampling import at_most
 from rimshot.training.trainer import Schedule, fit
+from rimshot.turns.corpus import read_turns
 
 PathLike = str | os.PathLike[str]
 
@@ -64,7 +64,11 @@ def train(
     """Rebuild the shipped model or, given a `table` of anything that `study` reads, fine-tune one."""
     if table is None:
         if model is not None:
-            raise RimshotError("--model goes with your own turns. Name them with -i.")
+            raise RimshotError(
+                "A model to start from goes with your own turns.",
+                "Name them with {}.",
+                Fix("table", "FILE"),
+            )
         return _rebuild(data_folder(data), settings or PredictSettings(), seed)
     if settings is not None:
         raise RimshotError("Settings are for a rebuild, not for your own turns. Leave them out.")
