@@ -56,7 +56,8 @@ def _turns(name: str, turns: Sequence[Turn]) -> Iterator[Figure]:
     yield Figure.of("Turns (%)", row, "humorous", share(labels))
     humor, other, _ = paper.MEANS["all"]["words"]
     for column, label in (("humor", True), ("non-humor", False)):
-        lengths = [len(words) for turn in turns if turn.humorous == label and (words := spoken_words(turn.text))]
+        spoken = [spoken_words(turn.text) for turn in turns if turn.humorous == label]
+        lengths = [len(words) for words in spoken if words]
         estimate = replace(bootstrap(np.mean, lengths), count=len(turns))
         yield Figure.of("Words in a turn", f"{name} (paper: {humor}, {other})", column, estimate)
 
