@@ -5,7 +5,15 @@ from functools import partial
 from typing import Any, Literal, get_args, get_origin
 
 from rimshot.cli import listen, makers, predict, rows, study
-from rimshot.cli.options import Subcommands, add_command, add_group, add_machine_options, add_model_option, as_flag
+from rimshot.cli.options import (
+    Parser,
+    Subcommands,
+    add_command,
+    add_group,
+    add_machine_options,
+    add_model_option,
+    as_flag,
+)
 from rimshot.clock import seconds_of
 from rimshot.commands import COMMANDS, GROUPS
 from rimshot.declarations import Channel, Files, Option, Seconds
@@ -43,17 +51,20 @@ def add_commands(subcommands: Subcommands) -> None:
         group, _, name = command.words.rpartition(" ")
         if group not in groups:
             groups[group] = add_group(subcommands, group, GROUPS.get(group, group))
-        shape = _SHAPES[command.shape]
+        run = partial(_SHAPES[command.shape].run, command)
         examples = "\n".join(f"  {line}" for line in command.usage)
-        parser = add_command(groups[group], name, command.summary, partial(shape.run, command), examples)
-        shape.add_arguments(parser, command)
-        for option in command.options:
-            action = _add_option(parser, option)
-            if option.kind is not bool:
-                parser.show_default(action, partial(command.default_of, option.name))
-        if command.models:
-            add_model_option(parser, command.models)
-        add_machine_options(parser)
+        add_command(groups[group], name, command.summary, run, examples).defer(partial(_add_arguments, command))
+
+
+def _add_arguments(command: Command, parser: Parser) -> None:
+    _SHAPES[command.shape].add_arguments(parser, command)
+    for option in command.options:
+        action = _add_option(parser, option)
+        if option.kind is not bool:
+            parser.show_default(action, partial(command.default_of, option.name))
+    if command.models:
+        add_model_option(parser, command.models)
+    add_machine_options(parser)
 
 
 def _add_option(parser: argparse.ArgumentParser, option: Option) -> argparse.Action:

@@ -20,14 +20,25 @@ _SHORT_FLAGS = {"n": "-n", "table": "-i", "output": "-o"}
 
 
 class Parser(argparse.ArgumentParser):
-    """Looks a function's defaults up only when its help is shown, since that imports the function."""
+    """Puts off what only a chosen subcommand needs, so that every command starts quickly."""
 
     def __init__(self, *arguments: Any, **settings: Any) -> None:
         super().__init__(*arguments, **settings)
+        self._deferred: list[Callable[[Parser], None]] = []
         self._defaults_to_show: list[tuple[argparse.Action, Callable[[], object]]] = []
 
+    def defer(self, add_arguments: Callable[["Parser"], None]) -> None:
+        """Add arguments only if this subcommand is chosen."""
+        self._deferred.append(add_arguments)
+
     def show_default(self, action: argparse.Action, default: Callable[[], object]) -> None:
+        """Look a default up only if help is shown, since that imports its function."""
         self._defaults_to_show.append((action, default))
+
+    def parse_known_args(self, *arguments: Any, **settings: Any) -> Any:
+        while self._deferred:
+            self._deferred.pop(0)(self)
+        return super().parse_known_args(*arguments, **settings)
 
     def format_help(self) -> str:
         while self._defaults_to_show:

@@ -5,10 +5,12 @@ import json
 import sys
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import rimshot
 from rimshot.cli.options import (
+    Parser,
     Subcommands,
     add_command,
     add_group,
@@ -40,10 +42,15 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 
 def _add_task(
     group: Subcommands, verb: str, task: str, action: Action, run: Callable[[argparse.Namespace], None]
-) -> argparse.ArgumentParser:
+) -> Parser:
     examples = "\n".join(f"  rimshot {verb} {task} {example}" for example in action.examples)
     parser = add_command(group, task, action.summary, run, examples)
     parser.set_defaults(task=task)
+    parser.defer(partial(_add_task_options, task, action))
+    return parser
+
+
+def _add_task_options(task: str, action: Action, parser: Parser) -> None:
     for option in action.options:
         if option == "model":
             add_model_option(parser)
@@ -59,7 +66,6 @@ def _add_task(
         "--data", metavar="DIR", help="the folder of public data sets (default: RIMSHOT_DATA, or downloads)"
     )
     add_machine_options(parser)
-    return parser
 
 
 def add_commands(commands: Subcommands) -> None:

@@ -1,5 +1,6 @@
 """Reading a user's labelled table and catalogue."""
 
+import logging
 import os
 import re
 
@@ -12,6 +13,8 @@ from rimshot.training.datasets.samples import LabelledText
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
+_log = logging.getLogger(__name__)
+
 
 def read_labelled(path: str | os.PathLike[str], layout: Layout, task: str = "questions") -> list[LabelledText]:
     """Return the rows that have a text and a label. A `text` model reads no titles."""
@@ -19,7 +22,8 @@ def read_labelled(path: str | os.PathLike[str], layout: Layout, task: str = "que
     about = about_column(layout.about_column) if task == "questions" else Column("about", (), required=False)
     columns = [text_column(layout.text_column), about, label]
     samples = []
-    for number, (text, title, answer) in enumerate(read_cells(path, columns, layout), 1):
+    rows = read_cells(path, columns, layout)
+    for number, (text, title, answer) in enumerate(rows, 1):
         if not answer.strip():
             continue
         is_joke = yes_or_no(answer)
@@ -29,6 +33,8 @@ def read_labelled(path: str | os.PathLike[str], layout: Layout, task: str = "que
             )
         if words_of(text):
             samples.append(LabelledText(text, title, is_joke))
+    if left_out := len(rows) - len(samples):
+        _log.warning("Rows of %s left out for want of a text or a label: %s.", path, f"{left_out:,}")
     return samples
 
 
