@@ -153,6 +153,16 @@ def test_a_table_in_a_text_file_is_known_by_its_header(tmp_path):
     assert rimshot.predict_laughs(tmp_path / "lines.txt") == rimshot.predict_laughs(["Ana: Up?", "Ben: No."])
 
 
+def test_a_table_may_come_through_a_pipe(rimshot_command, tmp_path, monkeypatch):
+    (tmp_path / "in").write_text('speaker,text,page\nAna,"Up, please.",1\nBen,Down.,2\n')
+    with (tmp_path / "in").open() as pipe:
+        monkeypatch.setattr("sys.stdin", pipe)
+        assert rimshot_command("predict", "-", "-o", tmp_path / "out.csv").code == 0
+    header, first, _ = (tmp_path / "out.csv").read_text().splitlines()
+    assert header.startswith("speaker,text,page,")
+    assert first.startswith('Ana,"Up, please.",1,')
+
+
 def test_the_command_marks_likely_lines(rimshot_command, tmp_path):
     (tmp_path / "scene.txt").write_text("\n".join(SCENE))
     lines = rimshot_command("predict", "scene.txt").out.splitlines()

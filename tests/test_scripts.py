@@ -233,3 +233,91 @@ def test_a_chat_without_capitals_or_stops_keeps_its_speakers():
 
 def test_action_among_labelled_lines_is_nobody_s():
     assert said("Ana: Up?\n\nBen walks in.\n\nBen: No.") == [("Ana", "Up?"), (None, "Ben walks in."), ("Ben", "No.")]
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "{name} 0:0{second}\n{words}\n",
+        "{name} 12:0{second}\n{words}",
+        "[{name}] 14:02:0{second}\n{words}\n",
+        "00:00:0{second} {name}\n{words}",
+        "00:00:0{second}\n{name}: {words}",
+        "{name}: 00:0{second} {words}",
+        "{name} 00:0{second}: {words}",
+        "00:00:0{second}:05 - 00:00:0{second}:20\n{name}\n{words}\n",
+        "0:0:{second}.0 --> 0:0:{second}.900\n{name}\n{words}",
+    ],
+)
+def test_a_transcript_s_times_are_not_its_words(turn):
+    exchange = [("Ana Ruiz", "Going up?"), ("Speaker 2", "At 10:30, yes."), ("Ana Ruiz", "Oh.")]
+    turns = [turn.format(name=name, second=second, words=words) for second, (name, words) in enumerate(exchange)]
+    assert said("\n".join(turns)) == exchange
+
+
+@pytest.mark.parametrize("between", ["\n", " "])
+def test_a_talk_s_times_are_not_its_words(between):
+    talk = f"0:00{between}I flew here\n0:03{between}by myself.\n0:07{between}Thank you."
+    assert said(talk) == [(None, "I flew here by myself."), (None, "Thank you.")]
+
+
+def test_times_of_day_are_spoken():
+    diary = ["9:00 I wake up.", "9:15 I regret it.", "9:30 Lunch."]
+    assert said("\n".join(diary)) == [(None, line) for line in diary]
+    assert said("Ana: 10:30 is fine.\nBen: 11:30 is too.") == [("Ana", "10:30 is fine."), ("Ben", "11:30 is too.")]
+
+
+@pytest.mark.parametrize("separator", [": ", "\n"])
+@pytest.mark.parametrize(
+    ("front", "rows"),
+    [
+        ("THE LIFT\nA short sketch by Jo Writer", 2),
+        ("The Lift\n\nCAST:\nANA - forty, tired\nBEN - her brother", 4),
+        ("Characters\n\nANA, a nurse.\n\nBEN (30), her brother.", 3),
+        ("CHARACTERS\n\nAna: a nurse\n\nBen: her brother\n\nScene 1", 4),
+        ("Podcast: Lifts\nEpisode: 12\nHost: Ana Ruiz\nGuests: Ben Ode, Jo Li", 4),
+    ],
+)
+def test_front_matter_is_counted_and_not_spoken(front, rows, separator):
+    script = "\n\n".join([front, *(separator.join(line) for line in EXCHANGE)])
+    assert said(script) == EXCHANGE
+    assert transcript_in(script).unspoken == rows
+
+
+def test_opening_lines_are_not_taken_for_front_matter():
+    for lines in [("Host", "Welcome back"), ("Guest", "Thanks")], [("CAST", "Surprise!"), ("ANA", "Oh.")]:
+        assert said("\n\n".join(": ".join(line) for line in lines)) == lines
+    assert said("CAST:\nSurprise!\n\nANA: Oh.") == [("CAST", "Surprise!"), ("ANA", "Oh.")]
+
+
+@pytest.mark.parametrize(
+    "direction", ["Exit BEN.", "Enter Ben, wet.", "*Ben walks in*", "4. FX: A BELL", "CURTAIN", "End of sketch."]
+)
+def test_a_direction_without_brackets_is_not_the_last_speaker_s(direction):
+    script = f"Episode 12\n\nANA: Going up?\n{direction}\nBEN: No, down.\nANA: Oh."
+    assert said(script) == EXCHANGE
+    assert transcript_in(script).unspoken == 2
+
+
+@pytest.mark.parametrize("separator", [": ", ". ", " ", "\n"])
+def test_an_accent_may_follow_its_letter(separator):
+    lines = [("ZOE\u0308", "Going up?"), ("JOSE\u0301", "No, down."), ("ZOE\u0308", "Oh.")]
+    assert said("\n\n".join(separator.join(line) for line in lines)) == lines
+
+
+def test_a_word_that_is_wrapped_at_its_hyphen_stays_whole():
+    script = "Ana: It is an old and long-\nstanding problem, so I-\nben: Stop."
+    assert said(script) == [("Ana", "It is an old and long-standing problem, so I-"), ("ben", "Stop.")]
+
+
+def test_a_talk_s_bullets_are_lines_of_their_own():
+    assert [text for _, text in said("My rules\n• Never run\n\uf0b7 Never hide")] == [
+        "My rules",
+        "Never run",
+        "Never hide",
+    ]
+
+
+def test_a_sentence_keeps_its_speaker_in_the_next_subtitle():
+    text = subtitles(["ANA: I waited", "for a week.", "Who did?", "BEN: I was", "- no"])
+    assert [speaker for speaker, _ in said(text)] == ["ANA", "ANA", None, "BEN", None]

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from rimshot.cli.options import add_layout_options, add_output_options, layout_of, models_of
 from rimshot.declarations import Command
-from rimshot.errors import Fix, RimshotError
 
 if TYPE_CHECKING:
     from rimshot.files.formats import Format
@@ -29,7 +28,6 @@ def run(command: Command, given: argparse.Namespace) -> None:
     from rimshot.files.formats import format_of
     from rimshot.files.source import open_source
     from rimshot.predict.predictor import is_table
-    from rimshot.runner.tables import TableFile
 
     if given.format not in (None, "txt") or given.text_column or given.speaker_column:
         _run_table(command, given)
@@ -40,13 +38,11 @@ def run(command: Command, given: argparse.Namespace) -> None:
             _run_script(command, source, format, given)
         elif given.format == "txt":
             _run_script(command, source, "text", given)
-        elif TableFile(given.input, layout_of(given)).can_be_read_again:
-            _run_table(command, given)
         else:
-            raise RimshotError(f"{source.name} is a table in a pipe.", "Name its format with {}.", Fix("format"))
+            _run_table(command, given, source)
 
 
-def _run_table(command: Command, given: argparse.Namespace) -> None:
+def _run_table(command: Command, given: argparse.Namespace, source: "Source | None" = None) -> None:
     from rimshot.cli.results import send_rows
     from rimshot.cli.views import view_of
     from rimshot.predict.predictor import load_predictor
@@ -62,7 +58,7 @@ def _run_table(command: Command, given: argparse.Namespace) -> None:
         results=partial(predictor.predict_rows, jobs=given.jobs),
         model_folders=[*models.chosen.values()],
     )
-    send_rows(function, TableFile(given.input, layout), view_of(command), given)
+    send_rows(function, TableFile(given.input, layout, source), view_of(command), given)
 
 
 def _run_script(command: Command, source: "Source", format: "Format", given: argparse.Namespace) -> None:

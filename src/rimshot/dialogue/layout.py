@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from rimshot.dialogue.labels import NOTE, STYLE_TAG, kind_of, without_notes
-from rimshot.dialogue.speakers import could_be_name, is_in_capitals, speaker_and_words
+from rimshot.dialogue.speakers import could_be_name, is_in_capitals
 from rimshot.files.documents.paragraph import HEADING, Paragraph
 
 CHARACTER = "character"
@@ -19,24 +19,22 @@ _ORDINAL = r"(?:\d+[A-Z]?|[IVX]+|[A-Z]|(?i:one|two|three|four|five|six|seven|eig
 SCENE_HEADING = re.compile(r"(?:\d+[A-Z]?\.?\s+)?(?:(?:INT|EXT|I/E)[. /:]|(?i:int|ext|est)\.[ /](?!.*[.?!]$))")
 _DIVISION = re.compile(
     rf"(?:END OF )?(?:ACT|Act|SCENE|Scene) {_ORDINAL}\s*(?:$|[:,–—(-]|\.$)|(?:ACT|SCENE) {_ORDINAL}"
-    r"|(?:COLD OPEN(?:ING)?|TEASER|THE END|END OF (?:SHOW|EPISODE|PLAY|SCENE|ACT)|BLACKOUT)\.?$"
+    r"|(?:COLD OPEN(?:ING)?|TEASER|THE END|BLACKOUT|CURTAIN|LIGHTS (?:UP|DOWN|OUT))\.?$"
+    r"|(?:END OF|End of) (?i:show|episode|play|scene|act|sketch|teaser|cold open)\.?$"
     r"|(?:FADE (?:IN|OUT|TO BLACK)|CUT TO BLACK)[.:]?$|(?:[A-Z]+ )?(?:CUT|DISSOLVE|FADE|WIPE|BACK) TO:"
-    r"|(?:(?i:scene|setting|sfx)|SUPER|INSERT|(?:CLOSE|ANGLE) ON):"
+    r"|(?:\d+\.?\s+)?(?:(?i:scene|setting|sfx|at rise)|FX|GRAMS|SOUND|MUSIC|LIGHTS|SUPER|INSERT|(?:CLOSE|ANGLE) ON):"
 )
-_PAGE_MARK = re.compile(r"(?:\d+[A-Z]?\s+)?(?:\(CONTINUED\)|CONTINUED:(?: \(\d+\))?)(?:\s+\d+[A-Z]?\.?)*|[-=*_ ]+")
+_PAGE_MARK = re.compile(
+    r"(?:\d+[A-Z]?\s+)?(?:\(CONTINUED\)|CONTINUED:(?: \(\d+\))?)(?:\s+\d+[A-Z]?\.?)*|[-=*_ ]+|Transcribed by https?://\S+"
+)
+# A shorter row ends in a hyphen because its speaker breaks off.
+_SHORTEST_HYPHENATED_ROW = 24
 _REVISION_MARK = re.compile(r"(?<!\s)\s{3,}\*$")
 # With the colour codes of a transcript that was saved from a terminal.
 _INVISIBLE = re.compile(r"[\0\u00ad\u200b\u200e\u200f\ufeff]|\x1b\[[\d;]*m")
 _MARKDOWN_HEADING = re.compile(r"#{2,6} +(?=\S)|# +(?=\S)(?!.*[.,]$)")
 _BOLD = re.compile(r"(?<![\w*])(\*\*|__)(?=[^\s*_])((?:(?!\1).){1,500})(?<=\S)\1")
 _EMPHASISED_LABEL = re.compile(r"^([*_])([^*_]{1,50}?)(?:(:)\1|\1(:))")
-_BYLINE = re.compile(
-    r"(?i:(?:(?:an? )?(?:original )?(?:written|screenplay|teleplay|story|created|play) )?by):?( [A-Z].*)?"
-)
-_TITLE_PAGE_ROWS = 8
-_TITLE_PAGE_KEY = re.compile(
-    r"(?:title|credit|authors?|source|draft date|date|contact|copyright|notes):", re.IGNORECASE
-)
 _COLUMN = re.compile(r"\S(?:\S| (?! )|(?<=[.?!])  (?! ))*")
 _SPEAKER_HEADER = re.compile(r"(?:speaker|character|name|who|role|actor|person)s?(?: name)?:?", re.IGNORECASE)
 _SPEECH_HEADER = re.compile(
@@ -45,7 +43,7 @@ _SPEECH_HEADER = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class ScriptRow:
     """A line of a script. `spaced` says that an empty line is above it, and `continues` that its paragraph is."""
 
     text: str
@@ -55,17 +53,17 @@ class Row:
     continues: bool = False
 
 
-def rows_of(paragraphs: Sequence[Paragraph]) -> list[Row]:
-    rows: list[Row] = []
+def rows_of(paragraphs: Sequence[Paragraph]) -> list[ScriptRow]:
+    rows: list[ScriptRow] = []
     for is_table, group in groupby(paragraphs, key=lambda paragraph: bool(paragraph.cells)):
         if is_table:
             rows += _table_rows([paragraph.cells for paragraph in group])
         else:
             rows += [row for paragraph in group for row in _paragraph_rows(paragraph)]
-    return _one_column(_without_page_marks(rows))
+    return _with_whole_words(_one_column(_without_page_marks(rows)))
 
 
-def is_division(row: Row) -> bool:
+def is_division(row: ScriptRow) -> bool:
     """Tell whether a row is a scene's heading, a transition or the like."""
     return bool(SCENE_HEADING.match(row.text) or _DIVISION.match(row.text))
 
@@ -92,25 +90,7 @@ def bare_name(text: str) -> str:
     return re.sub(r" (?:CONT['’]?D\.?|V\.O\.|O\.[SC]\.)$", "", name)
 
 
-def title_page_length(rows: Sequence[Row]) -> int:
-    """Return how many rows the title and its authors take."""
-    if len(rows) > 1 and rows[0].text.lower().startswith("title:"):  # Fountain's keys, with their values indented
-        is_key = [bool(_TITLE_PAGE_KEY.match(row.text)) or row.indent > rows[0].indent for row in rows]
-        return next((at for at, row in enumerate(rows) if at and (row.spaced or not is_key[at])), len(rows))
-    for at, row in enumerate(rows[:_TITLE_PAGE_ROWS]):
-        byline = _BYLINE.fullmatch(row.text)
-        if byline and not byline[1]:
-            has_author = at + 2 < len(rows) and could_be_name(rows[at + 1].text)
-            return at + 2 if has_author else 0
-        if byline and could_be_name(byline[1].strip()) and not row.text.endswith("."):
-            goes_on = at + 1 < len(rows) and not rows[at + 1].spaced and rows[at + 1].text[0].islower()
-            return 0 if goes_on else at + 1
-        if row.text.endswith((".", ",")) or len(row.text) > 60 or is_division(row) or speaker_and_words(row.text)[0]:
-            break
-    return 0
-
-
-def _paragraph_rows(paragraph: Paragraph) -> Iterator[Row]:
+def _paragraph_rows(paragraph: Paragraph) -> Iterator[ScriptRow]:
     spaced = paragraph.spaced
     continues = False
     for line in paragraph.lines:
@@ -126,7 +106,7 @@ def _paragraph_rows(paragraph: Paragraph) -> Iterator[Row]:
             style = HEADING
             text = text[heading.end() :]
         indent = paragraph.indent + len(line) - len(line.lstrip())
-        yield Row(_unemphasised(text), style, indent, spaced, continues and not spaced)
+        yield ScriptRow(_unemphasised(text), style, indent, spaced, continues and not spaced)
         spaced = False
         continues = True
 
@@ -141,7 +121,7 @@ def _unemphasised(text: str) -> str:
     return _EMPHASISED_LABEL.sub(r"\2\3\4", text)
 
 
-def _without_page_marks(rows: Sequence[Row]) -> list[Row]:
+def _without_page_marks(rows: Sequence[ScriptRow]) -> list[ScriptRow]:
     kept = []
     spaced = False
     for row in rows:
@@ -153,8 +133,25 @@ def _without_page_marks(rows: Sequence[Row]) -> list[Row]:
     return kept
 
 
-def _speech_rows(cue: str, lines: Sequence[str]) -> list[Row]:
-    return [Row(cue, CHARACTER, spaced=True), *(Row(line.strip(), DIALOGUE) for line in lines if line.strip())]
+def _with_whole_words(rows: Sequence[ScriptRow]) -> list[ScriptRow]:
+    """Join two rows where a word is broken at a hyphen between them."""
+    joined: list[ScriptRow] = []
+    for row in rows:
+        above = joined[-1].text if joined and not row.spaced else ""
+        is_broken = len(above) >= _SHORTEST_HYPHENATED_ROW and above[-1] == "-" and above[-2].isalpha()
+        is_labelled = re.match(r"[\w ]+:", row.text) is not None
+        if is_broken and row.text[0].islower() and not is_labelled:
+            joined[-1] = replace(joined[-1], text=above + row.text)
+        else:
+            joined.append(row)
+    return joined
+
+
+def _speech_rows(cue: str, lines: Sequence[str]) -> list[ScriptRow]:
+    return [
+        ScriptRow(cue, CHARACTER, spaced=True),
+        *(ScriptRow(line.strip(), DIALOGUE) for line in lines if line.strip()),
+    ]
 
 
 def is_capital_cue(text: str) -> bool:
@@ -162,9 +159,9 @@ def is_capital_cue(text: str) -> bool:
     return name is not None and is_in_capitals(name) and not name.endswith(".") and not _SPEECH_HEADER.fullmatch(name)
 
 
-def _one_column(rows: Sequence[Row]) -> list[Row]:
+def _one_column(rows: Sequence[ScriptRow]) -> list[ScriptRow]:
     """Put two speeches that stand side by side one after the other, and drop a printed table's header."""
-    result: list[Row] = []
+    result: list[ScriptRow] = []
     at = 0
     while at < len(rows):
         row = rows[at]
@@ -185,7 +182,7 @@ def _one_column(rows: Sequence[Row]) -> list[Row]:
     return result
 
 
-def _side_by_side(rows: Sequence[Row], left_cue_end: float) -> tuple[list[str], list[str]]:
+def _side_by_side(rows: Sequence[ScriptRow], left_cue_end: float) -> tuple[list[str], list[str]]:
     left: list[str] = []
     right: list[str] = []
     for row in rows:
@@ -195,7 +192,7 @@ def _side_by_side(rows: Sequence[Row], left_cue_end: float) -> tuple[list[str], 
     return left, right
 
 
-def _table_rows(table: Sequence[Sequence[str]]) -> list[Row]:
+def _table_rows(table: Sequence[Sequence[str]]) -> list[ScriptRow]:
     """Read a table of names and speeches, of dual dialogue, or of cells that are each a piece of script."""
     header = table[0]
     speaker_column = _column_named(header, _SPEAKER_HEADER)
@@ -209,7 +206,7 @@ def _table_rows(table: Sequence[Sequence[str]]) -> list[Row]:
             return [row for cue, *lines in filter(None, columns) for row in _speech_rows(cue, lines)]
         speaker_column = _column_of_names(table)
 
-    rows: list[Row] = []
+    rows: list[ScriptRow] = []
     for cells in table:
         is_merged = len(cells) <= max(speaker_column or 0, speech_column or 0) or len(cells) == 1
         if is_merged or speech_column is None:
@@ -251,7 +248,9 @@ def _column_of_names(table: Sequence[Sequence[str]]) -> int | None:
     shares = {}
     for column in range(width - 1):
         cells = [cells[column] for cells in table if len(cells) == width and cells[column] and any(cells[column + 1 :])]
-        names = [cell for cell in cells if name_in_cue(cell) and not cell.endswith(".") and not is_division(Row(cell))]
+        names = [
+            cell for cell in cells if name_in_cue(cell) and not cell.endswith(".") and not is_division(ScriptRow(cell))
+        ]
         if len(names) > len(cells) / 2:
             shares[column] = len(names) / len(cells)
     return max(shares, key=shares.__getitem__, default=None)

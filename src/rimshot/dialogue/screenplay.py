@@ -11,7 +11,7 @@ from rimshot.dialogue.layout import (
     DIALOGUE,
     SCENE_HEADING,
     UNNAMED,
-    Row,
+    ScriptRow,
     bare_name,
     is_division,
     is_laugh_line,
@@ -61,7 +61,7 @@ class Script:
     is_running_text: bool = False
 
 
-def is_screenplay(rows: Sequence[Row], labelled: int) -> bool:
+def is_screenplay(rows: Sequence[ScriptRow], labelled: int) -> bool:
     """`labelled` is the number of rows like "Ana: Hi", which speak for the other kind of script."""
     if any(_CUE_STYLE.fullmatch(row.style) for row in rows):
         return True
@@ -81,18 +81,18 @@ def is_screenplay(rows: Sequence[Row], labelled: int) -> bool:
     return is_monologue or (is_brief and is_most)
 
 
-def read_screenplay(rows: Sequence[Row]) -> Script:
-    return _Reader(_without_markup(rows)).read()
+def read_screenplay(rows: Sequence[ScriptRow]) -> Script:
+    return _ScreenplayReader(_without_markup(rows)).read()
 
 
-def _opens_scene(row: Row) -> bool:
+def _opens_scene(row: ScriptRow) -> bool:
     is_forced = row.text.isupper() and re.match(r"\.\w", row.text) is not None
     return is_forced or SCENE_HEADING.match(row.text) is not None
 
 
-def _clear_cues(rows: Sequence[Row]) -> list[int]:
+def _clear_cues(rows: Sequence[ScriptRow]) -> list[int]:
     """Return the rows that are names above a speech, as far as that shows without knowing the layout."""
-    names = {at: name for at, row in enumerate(rows[:-1]) if (name := _possible_cue(row))}
+    names = {at: name for at, name in enumerate(map(_possible_cue, rows[:-1])) if name}
     counts = Counter(names.values())
     cues: list[int] = []
     for at, name in names.items():
@@ -107,17 +107,17 @@ def _clear_cues(rows: Sequence[Row]) -> list[int]:
     return cues
 
 
-def _first_words(rows: Sequence[Row], cue: int) -> Row | None:
+def _first_words(rows: Sequence[ScriptRow], cue: int) -> ScriptRow | None:
     """Return the row that opens a speech, after any parenthetical."""
     return next((row for row in rows[cue + 1 : cue + 5] if row.text[0] != "(" and row.text[-1] != ")"), None)
 
 
-def _possible_cue(row: Row) -> str | None:
+def _possible_cue(row: ScriptRow) -> str | None:
     """A name with a colon is left to the other kind of script."""
     return None if is_division(row) or row.text.endswith(":") else name_in_cue(row.text)
 
 
-def _without_markup(rows: Sequence[Row]) -> list[Row]:
+def _without_markup(rows: Sequence[ScriptRow]) -> list[ScriptRow]:
     """Drop Fountain's emphasis and the passages that it comments out."""
     text = "\n".join(row.text for row in rows)
     texts = _BONEYARD.sub(lambda passage: "\n" * passage[0].count("\n"), text).split("\n")
@@ -132,8 +132,8 @@ def _without_markup(rows: Sequence[Row]) -> list[Row]:
     return kept
 
 
-class _Reader:
-    def __init__(self, rows: Sequence[Row]) -> None:
+class _ScreenplayReader:
+    def __init__(self, rows: Sequence[ScriptRow]) -> None:
         self._rows = rows
         self._script = Script()
         self._margin = min((row.indent for row in rows), default=0.0)
@@ -142,7 +142,7 @@ class _Reader:
         indented_cues = [at for at in cues if rows[at].indent > self._margin + _INDENT_STEP]
         if len(indented_cues) >= len(cues) / 3:
             cues = indented_cues
-        openings = [row for at in cues if (row := _first_words(rows, at))]
+        openings = list(filter(None, (_first_words(rows, at) for at in cues)))
         self._usual_indent = median(row.indent for row in openings) if openings else self._margin
         self._is_indented = self._usual_indent > self._margin + _INDENT_STEP
         self._has_scenes = any(_opens_scene(row) or _UNSPOKEN_STYLE.fullmatch(row.style) for row in rows)
@@ -175,7 +175,7 @@ class _Reader:
             self._script.speeches.append(self._speech)
         self._indent = None
 
-    def _add(self, row: Row, words: str) -> None:
+    def _add(self, row: ScriptRow, words: str) -> None:
         if self._speech is None:
             self._begin(None)
         speech = self._script.speeches[-1]
@@ -201,7 +201,7 @@ class _Reader:
             self._speech = None
             self._script.unspoken += 1
 
-    def _read_label(self, row: Row) -> bool:
+    def _read_label(self, row: ScriptRow) -> bool:
         """Read a row like "BEN: Hi" that strayed into a screenplay."""
         speaker, words = speaker_and_words(row.text)
         if not speaker or is_division(row) or _SPEECH_STYLE.fullmatch(row.style) or self._awaits_words:
@@ -221,7 +221,7 @@ class _Reader:
     def _awaits_words(self) -> bool:
         return self._speech is not None and self._indent is None
 
-    def _is_page_number(self, row: Row) -> bool:
+    def _is_page_number(self, row: ScriptRow) -> bool:
         is_far_right = row.indent > self._usual_indent + 10 * _INDENT_STEP
         return is_far_right and _PAGE_NUMBER.fullmatch(row.text) is not None
 
@@ -250,7 +250,7 @@ class _Reader:
             return self._is_indented_cue(name, row, following)
         return self._is_flush_cue(name, at)
 
-    def _is_indented_cue(self, name: str, row: Row, following: Row) -> bool:
+    def _is_indented_cue(self, name: str, row: ScriptRow, following: ScriptRow) -> bool:
         is_cast = name.casefold() in self._cast and row.indent > self._margin + _INDENT_STEP
         is_action_next = following.indent < self._margin + _INDENT_STEP
         if self._speech is not None and not row.spaced:
@@ -310,7 +310,7 @@ class _Reader:
             return False
         return row.indent > self._indent - _INDENT_STEP or row.text[0].islower()
 
-    def _may_be_spoken(self, row: Row) -> bool:
+    def _may_be_spoken(self, row: ScriptRow) -> bool:
         """Where nothing sets action apart from speech, a paragraph under no name is kept."""
         if is_division(row) or row.style == HEADING or _UNSPOKEN_STYLE.fullmatch(row.style):
             return False

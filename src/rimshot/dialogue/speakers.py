@@ -1,6 +1,7 @@
 """Telling a speaker's name from words that only look like one."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
@@ -37,7 +38,9 @@ SOUND_WORD = (
 # A nickname may be in quotes.
 _WORD = r"(?:[^\s:：()\[\]{}<>\"“”!?;=…]{1,40}|[\"“]\w{1,20}[\"”])"
 _NAME = rf"(?P<name>{_WORD}(?: {_WORD}){{0,{_MOST_NAME_WORDS}}}?)"
-_CAPITALS = r"(?:Ma?c)?[^\W\da-z]{3,30}"
+# An accent may be a character of its own, after its letter.
+_CAPITAL = r"(?:[^\W\da-z]|[\u0300-\u036f])"
+_CAPITALS = rf"(?:Ma?c)?{_CAPITAL}{{3,30}}"
 _ASIDE = r"(?:\([^()\n]*\)|\[[^\[\]\n]*\])"
 _CLOCK = r"\d+:\d\d(?::\d\d)?(?:[.,]\d+)?(?: ?[AP]M)?"
 # A bullet, a line's number, a time or a direction may come before the name.
@@ -56,11 +59,15 @@ _AFTER_TAB = re.compile(rf"{_OPENING}{_NAME}(?: {_ASIDE})?(?<![.,])\s{{2,}}")
 _AFTER_CAPITALS = re.compile(rf"(?P<name>{_CAPITALS}(?: {_CAPITALS}){{0,2}}) (?=(?:{_ASIDE} )?(?:I |[A-Z][a-z'’]))")
 _AFTER_DASH = re.compile(rf"{_OPENING}{_NAME}(?: {_ASIDE})?(?: --? |\s?[–—]\s?)")
 _AFTER_STOP = re.compile(
-    rf"\s*(?P<name>(?:(?:MRS?|MS|DR|ST)\. )?[^\W\da-z]{{2,}}(?: [^\Wa-z]+){{0,3}})(?: {_ASIDE})?\. "
+    rf"\s*(?P<name>(?:(?:MRS?|MS|DR|ST)\. )?(?:Ma?c|[OD]['’])?{_CAPITAL}{{2,}}(?: (?:{_CAPITAL}|\d)+){{0,3}})"
+    rf"(?: {_ASIDE})?\. "
 )
 # Captions put sounds and manners in brackets too.
 _AFTER_BRACKETS = re.compile(
     rf"\s*[\[<](?=[^\Wa-z])(?!(?i:(?:\w+ )?{SOUND_WORD})){_NAME}(?i:(?<!ing)(?<!ly))[\]>] (?=\S)"
+)
+_SMALL_LETTERS_OF_A_NAME = re.compile(
+    r"^(?:Ma?c|D[aeiu]|L[ae]|Van|Fitz|[a-z]{1,2}['’-]?)(?=\w\w)|(?:['’]s|nd|rd|st|th)$"
 )
 _HOUSE_STYLES = [[_AFTER_TAB, _AFTER_CAPITALS], [_AFTER_DASH], [_AFTER_STOP], [_AFTER_BRACKETS]]
 
@@ -102,8 +109,7 @@ def is_in_capitals(name: str) -> bool:
     [True, True, True, False, False]
     """
     words = [word for word in name.split() if word not in _PARTICLES and _key(word) not in _TITLES]
-    stems = [re.sub(r"^(?:Ma?c|D[aeiu]|L[ae]|Van|Fitz|[a-z]{1,2}['’-]?)(?=\w\w)|(?:['’]s|nd|rd|st|th)$", "", word)
-             for word in words]  # fmt: skip
+    stems = [_SMALL_LETTERS_OF_A_NAME.sub("", word) for word in words]
     return " ".join(stems).isupper() and sum(map(str.isupper, name)) > sum(map(str.islower, "".join(words)))
 
 
@@ -125,7 +131,7 @@ def _is_short_name(text: str) -> bool:
 
 
 def _is_shaped_like_a_name(words: Sequence[str]) -> bool:
-    text = " ".join(words)
+    text = unicodedata.normalize("NFC", " ".join(words))
     has_letter = re.search(r"[^\W\d_]|^(?:#|00)\d+$", text) is not None
     if len(text) > _LONGEST_NAME or not has_letter or not re.fullmatch(rf'(?=[\w#@"“]){_WORD}(?: {_WORD})*', text):
         return False

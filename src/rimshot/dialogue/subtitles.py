@@ -8,7 +8,7 @@ from itertools import islice
 from rimshot.clock import seconds_of
 from rimshot.dialogue.events import Annotation, Span
 from rimshot.dialogue.labels import STYLE_TAG, add_label, as_spoken, kind_of
-from rimshot.dialogue.speakers import speakers_and_words
+from rimshot.dialogue.speakers import is_name, speakers_and_words
 from rimshot.errors import RimshotError
 
 _TIME = r"(?:\d+:)?\d+:\d+(?:[.,]\d+)?"
@@ -33,7 +33,7 @@ class _Subtitle:
 
 
 @dataclass(slots=True)
-class _Part:
+class _SpeakerWords:
     """What one speaker says in a subtitle."""
 
     speaker: str | None
@@ -45,10 +45,16 @@ def read_subtitles(text: str, name: str = "The subtitle file") -> Annotation:
     subtitles = list(_subtitles(text, name))
     if _ROLLING.search(text):
         subtitles = list(_unrolled(subtitles))
+    if _has_names_above(subtitles):
+        subtitles = [_Subtitle(each.span, [f"<v {_plain(each.lines[0])}>", *each.lines[1:]]) for each in subtitles]
     labels = iter(speakers_and_words([_plain(line) for subtitle in subtitles for line in subtitle.lines]))
     annotation = Annotation()
+    before: _SpeakerWords | None = None
     for subtitle in subtitles:
         parts = _parts(subtitle.lines, list(islice(labels, len(subtitle.lines))))
+        if parts and before and _goes_on(before, subtitle):
+            parts[0].speaker = parts[0].speaker or before.speaker
+        before = parts[-1] if parts else None
         pace = subtitle.span.length / max(sum(len(part.words) for part in parts), 1)
         start = subtitle.span.start
         for part in parts:
@@ -64,7 +70,8 @@ def _subtitles(text: str, name: str) -> Iterator[_Subtitle]:
     lines = text.splitlines()
     timings = {}
     for at, line in enumerate(lines):
-        if timing := _TIMING.fullmatch(line):
+        timing = _TIMING.fullmatch(line)
+        if timing:
             timings[at] = Span(seconds_of(timing[1]), seconds_of(timing[2]))
         elif _DAMAGED_TIMING.match(line):
             raise RimshotError(f"{name}, line {at + 1}, should be like 00:00:01,000 --> 00:00:02,500. Mend that line.")
@@ -89,8 +96,8 @@ def _without_identifier(body: list[str], is_webvtt: bool) -> list[str]:
     follows_blank = last > 0 and not body[last - 1].strip()
     touches_next = last == len(body) - 1
     is_number = body[last].strip("\ufeff \t").isdigit()
-    is_name = is_webvtt and follows_blank and touches_next
-    return body[:last] if is_name or (is_number and last > 0 and (follows_blank or touches_next)) else body
+    is_title = is_webvtt and follows_blank and touches_next
+    return body[:last] if is_title or (is_number and last > 0 and (follows_blank or touches_next)) else body
 
 
 def _unrolled(subtitles: list[_Subtitle]) -> Iterator[_Subtitle]:
@@ -103,12 +110,26 @@ def _unrolled(subtitles: list[_Subtitle]) -> Iterator[_Subtitle]:
             last_line = _plain(subtitle.lines[-1])
 
 
+def _has_names_above(subtitles: list[_Subtitle]) -> bool:
+    """A meeting's transcript may give the speaker on the first line of every subtitle."""
+    names = [_plain(subtitle.lines[0]) for subtitle in subtitles if len(subtitle.lines) > 1]
+    if len(names) < len(subtitles) or len(set(names)) == len(names):
+        return False
+    return all(is_name(name.replace(",", "")) and not name.endswith((".", ",")) for name in names)
+
+
+def _goes_on(before: _SpeakerWords, subtitle: _Subtitle) -> bool:
+    """Tell whether a subtitle opens in the middle of the sentence before it."""
+    breaks_off = re.search(r"(?:[\w,]|\.\.\.|…)$", before.words) is not None
+    return breaks_off and _plain(subtitle.lines[0]).lstrip(".… ")[:1].islower()
+
+
 def _plain(line: str) -> str:
     return " ".join(_MARKUP.sub("", line).split())
 
 
-def _parts(lines: list[str], labels: list[tuple[str | None, str]]) -> list[_Part]:
-    parts: list[_Part] = []
+def _parts(lines: list[str], labels: list[tuple[str | None, str]]) -> list[_SpeakerWords]:
+    parts: list[_SpeakerWords] = []
     for line, (speaker, words) in zip(lines, labels, strict=True):
         voice = _VOICE.search(line)
         change = _CHANGE_OF_SPEAKER.match(_plain(line))
@@ -118,7 +139,7 @@ def _parts(lines: list[str], labels: list[tuple[str | None, str]]) -> list[_Part
         if change and (voice or not speaker):
             words = words[change.end() :]
         if speaker or change or not parts:
-            parts.append(_Part(speaker, words))
+            parts.append(_SpeakerWords(speaker, words))
         else:
             parts[-1].words += f"\n{words}"
     for part in parts:

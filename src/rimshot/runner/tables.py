@@ -28,10 +28,11 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class TableFile:
-    """`-` is standard input."""
+    """`-` is standard input. `opened` is the file, where the caller has opened it: a pipe opens only once."""
 
     path: str | os.PathLike[str]
     layout: "Layout"
+    opened: "Source | None" = None
 
     @property
     def can_be_read_again(self) -> bool:
@@ -98,7 +99,7 @@ def _opened(rows: TableFile | Table, function: RowFunction) -> AbstractContextMa
         return nullcontext(rows)
     from rimshot.tables.read import open_table
 
-    return open_table(rows.path, function.columns, rows.layout, function.gather, _cues)
+    return open_table(rows.opened or rows.path, function.columns, rows.layout, function.gather, _cues)
 
 
 def _cues(source: "Source") -> Table:

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
 from rimshot.errors import RimshotError
@@ -51,7 +51,7 @@ class Layout:
 
 @contextmanager
 def open_table(
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | Source,
     wanted: Sequence[Column],
     layout: Layout,
     gather: Gather | None = None,
@@ -60,13 +60,13 @@ def open_table(
     """Check the whole of a file, log what in it is not read, and yield it.
 
     Args:
-        path: The file. `-` is standard input.
+        path: The file, which may be open already. `-` is standard input.
         wanted: The columns that the caller reads. The first finds the header.
         layout: What the user says about the file.
         gather: Joins the lines of a file with no columns into texts.
         read_cues: Reads subtitles and annotations, which are refused without it.
     """
-    with open_source(path, layout.encoding) as source:
+    with nullcontext(path) if isinstance(path, Source) else open_source(path, layout.encoding) as source:
         if not source.path.stat().st_size:
             raise RimshotError(f"{source.name} is empty. Check the step that made it.")
         table = _read(source, wanted, layout, gather, read_cues)

@@ -20,8 +20,8 @@ from rimshot.files.documents.paragraph import (
     without_empty,
 )
 
-_UNSEEN = {"head", "script", "style", "template", "nav", "noscript"}
-_BLOCKS = defs.block_tags - {"ins", "del"} | {"body", "article", "section", "main", "header", "footer", "figcaption"}
+_UNSEEN = {"head", "script", "style", "template", "nav", "footer", "noscript"}
+_BLOCKS = defs.block_tags - {"ins", "del"} | {"body", "article", "section", "main", "header", "figcaption"}
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _LEFT_MARGIN = re.compile(r"(?:margin|padding)-left:\s*(\d*\.?\d+)(in|cm|mm|pt|px|em|%)")
 _POINTS_IN = {"in": 72.0, "cm": 28.35, "mm": 2.835, "pt": 1.0, "px": 0.75, "em": 12.0, "%": 4.32}
@@ -37,7 +37,7 @@ def html_paragraphs(text: str, name: str) -> list[Paragraph]:
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root = etree.fromstring(text.encode(errors="replace"), parser)
     try:
-        return [] if root is None else without_empty(_Page(root).paragraphs)
+        return [] if root is None else without_empty(_ParagraphCollector(root).paragraphs)
     except RecursionError:
         raise RimshotError(f"{name} nests its tags too deeply. Save it as plain text.") from None
 
@@ -62,7 +62,7 @@ def _tag_or_text(renderer: Any, tokens: Sequence[Any], at: int, options: Any, en
     return content.replace("\n", "<br>") if tokens[at].block else content
 
 
-class _Page:
+class _ParagraphCollector:
     """The paragraphs within one element."""
 
     def __init__(self, root: Any) -> None:
@@ -86,7 +86,7 @@ class _Page:
             self._pieces.append("\n")
         elif element.tag == "tr" and element.find(".//pre") is None and element.find(".//table") is None:
             self._end_paragraph(look)
-            self.paragraphs.append(table_row(_Page(cell).paragraphs for cell in element))
+            self.paragraphs.append(table_row(_ParagraphCollector(cell).paragraphs for cell in element))
         elif element.tag in _BLOCKS:
             self._end_paragraph(look)
             inner = _look_of(element, look)

@@ -39,7 +39,7 @@ _PDFIUM = threading.Lock()  # it is not thread-safe
 
 
 @dataclass(frozen=True, slots=True)
-class _Line:
+class _PrintedLine:
     """A printed line. Lengths are in points, from the page's top left corner."""
 
     text: str
@@ -50,8 +50,8 @@ class _Line:
 
 
 @dataclass(frozen=True, slots=True)
-class _Page:
-    lines: list[_Line]
+class _PrintedPage:
+    lines: list[_PrintedLine]
     width: float
     height: float
     is_picture: bool
@@ -70,7 +70,7 @@ def pdf_paragraphs(source: Source) -> list[Paragraph]:
     return _paragraphs(_without_running_heads(pages))
 
 
-def _read_pages(source: Source) -> list[_Page]:
+def _read_pages(source: Source) -> list[_PrintedPage]:
     try:
         with _PDFIUM, pypdfium2.PdfDocument(source.path) as document:
             if len(document) > _MOST_PAGES:
@@ -82,10 +82,10 @@ def _read_pages(source: Source) -> list[_Page]:
         raise RimshotError(f"{source.name} is a damaged or cut-off PDF. Save or fetch it again.") from None
 
 
-def _read_page(page: pypdfium2.PdfPage) -> _Page:
+def _read_page(page: pypdfium2.PdfPage) -> _PrintedPage:
     with closing(page):
         width, height = page.get_size()
-        rows: list[list[_Line]] = []
+        rows: list[list[_PrintedLine]] = []
         for word in _words(page.get_textpage(), height):
             if rows and _is_beside(word, rows[-1][-1]):
                 rows[-1].append(word)
@@ -96,7 +96,7 @@ def _read_page(page: pypdfium2.PdfPage) -> _Page:
         is_picture = len(lines) < 3 and any(
             _area(image.get_bounds()) > width * height / 2 for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])
         )
-        return _Page(lines, width, height, is_picture)
+        return _PrintedPage(lines, width, height, is_picture)
 
 
 def _area(bounds: tuple[float, float, float, float]) -> float:
@@ -104,7 +104,7 @@ def _area(bounds: tuple[float, float, float, float]) -> float:
     return (right - left) * (top - bottom)
 
 
-def _words(text: pypdfium2.PdfTextPage, page_height: float) -> Iterator[_Line]:
+def _words(text: pypdfium2.PdfTextPage, page_height: float) -> Iterator[_PrintedLine]:
     """Yield each word as a line of its own, in the order of printing."""
     codes = [raw.FPDFText_GetUnicode(text, at) for at in range(text.count_chars())]
     characters = "".join("\ufffe" if code in _LINE_END_HYPHENS else chr(code) for code in codes)
@@ -114,7 +114,7 @@ def _words(text: pypdfium2.PdfTextPage, page_height: float) -> Iterator[_Line]:
         left, baseline, height = _place_of(text, word.start())
         right = text.get_charbox(word.end() - 1, loose=True)[2]
         letters = word[0].replace("\ufffe", "-").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        yield _Line(letters, left, right, page_height - baseline - height, height)
+        yield _PrintedLine(letters, left, right, page_height - baseline - height, height)
 
 
 def _place_of(text: pypdfium2.PdfTextPage, at: int) -> tuple[float, float, float]:
@@ -132,11 +132,11 @@ def _is_watermark(text: pypdfium2.PdfTextPage, at: int) -> bool:
     return 25 < degrees < 65
 
 
-def _is_beside(word: _Line, line: _Line) -> bool:
+def _is_beside(word: _PrintedLine, line: _PrintedLine) -> bool:
     return abs(word.top - line.top) < max(word.height, line.height) / 2
 
 
-def _joined(line: _Line, word: _Line) -> _Line:
+def _joined(line: _PrintedLine, word: _PrintedLine) -> _PrintedLine:
     """Text in another column keeps its place, by spaces."""
     spaces = 1
     if word.left - line.right > _COLUMN_GAP * line.height:
@@ -145,7 +145,7 @@ def _joined(line: _Line, word: _Line) -> _Line:
     return replace(line, text=text, right=max(line.right, word.right))
 
 
-def _edge_lines(page: _Page) -> list[_Line]:
+def _edge_lines(page: _PrintedPage) -> list[_PrintedLine]:
     """Return the highest and the lowest line, where they stand apart from the rest."""
     lines = sorted(page.lines, key=lambda line: line.top)
     if len(lines) < 2:
@@ -158,18 +158,18 @@ def _edge_lines(page: _Page) -> list[_Line]:
     ]
 
 
-def _from_edge(line: _Line, page: _Page) -> float:
+def _from_edge(line: _PrintedLine, page: _PrintedPage) -> float:
     return min(line.top, page.height - line.top - line.height)
 
 
-def _without_running_heads(pages: Sequence[_Page]) -> list[_Page]:
+def _without_running_heads(pages: Sequence[_PrintedPage]) -> list[_PrintedPage]:
     """Drop the page numbers, and what most pages repeat in one place at an edge and nowhere else."""
     edges = [_edge_lines(page) for page in pages]
     inner = {line.text for page, edge in zip(pages, edges, strict=True) for line in page.lines if line not in edge}
     repeats = Counter((_numberless(line, at), round(line.top)) for at, edge in enumerate(edges) for line in edge)
     numbered_pages = sum(any(_PAGE_NUMBER.fullmatch(line.text) for line in edge) for edge in edges)
 
-    def is_head(line: _Line, at: int) -> bool:
+    def is_head(line: _PrintedLine, at: int) -> bool:
         text = _numberless(line, at)
         has_number = text != " ".join(line.text.split())
         is_in_margin = _from_edge(line, pages[at]) < _MARGIN_POINTS
@@ -187,13 +187,13 @@ def _without_running_heads(pages: Sequence[_Page]) -> list[_Page]:
     ]
 
 
-def _numberless(line: _Line, page_index: int) -> str:
+def _numberless(line: _PrintedLine, page_index: int) -> str:
     """Return a line with "#" for its page's number. A title page or two may go uncounted."""
     numbers = {str(page_index + 1 - uncounted) for uncounted in range(3)}
     return " ".join(re.sub(r"\d+", lambda number: "#" if number[0] in numbers else number[0], line.text).split())
 
 
-def _paragraphs(pages: Sequence[_Page]) -> list[Paragraph]:
+def _paragraphs(pages: Sequence[_PrintedPage]) -> list[Paragraph]:
     lines = [line for page in pages for line in page.lines]
     if not lines:
         return []
@@ -220,7 +220,7 @@ def _paragraphs(pages: Sequence[_Page]) -> list[Paragraph]:
     return paragraphs
 
 
-def _wraps(line: _Line, following: _Line, margin: float) -> bool:
+def _wraps(line: _PrintedLine, following: _PrintedLine, margin: float) -> bool:
     """Tell whether the next line's first word had no room on this one."""
     character_width = (following.right - following.left) / len(following.text)
     needed = (len(following.text.split()[0]) + 2) * character_width
