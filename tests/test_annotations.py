@@ -223,3 +223,30 @@ def test_the_turn_table_of_a_run_is_an_annotation(tmp_path):
     (tmp_path / "a.lab").write_text("1 4 Ann: Hello there\n6 9 Bo: A kitchen\n")
     first = rimshot.listen(show, turns=tmp_path / "a.lab", output=tmp_path / "out")
     assert rimshot.listen(show, turns=tmp_path / "out/turns.csv") == first
+
+
+@pytest.mark.parametrize(
+    ("content", "duration", "end"),
+    [
+        ("start,end\n0,300\n300,600\n", 900, 600),
+        ("start,end\n0,300\n300,600\n", 2, 0.6),
+        ("start,end\n0,300\n300,600\n", 500, 600),
+        ("start,end\n500,580\n580,700\n", 40, 0.7),
+        ("start_ms,end_ms\n5,40\n", 60, 0.04),
+        ("Start (ms),End (ms)\n500.5,4000.0\n", None, 4),
+        ("start_sec,end_sec\n0,300\n", None, 300),
+        ("start,duration_ms\n1.5,500\n", None, 2),
+        ("0 300 First act\n", 900, 300),
+        ("acts\t0\t300\tFirst\n", 900, 300),
+        ("lines\t0.5\t3.5\tHi\nlines\t9.0\t3.0\tHo\n", None, 12),
+    ],
+)
+def test_the_unit_comes_from_the_heading_or_the_recording(tmp_path, content, duration, end):
+    name = "a.csv" if "," in content else "a.txt"
+    assert read(tmp_path, content, name, duration=duration).utterances[-1].end == end
+
+
+@pytest.mark.parametrize(("content", "duration"), [("0 300 Hi\n", None), ("8013 1440127 In samples\n", 40)])
+def test_a_unit_that_cannot_be_told_is_not_guessed(tmp_path, content, duration):
+    with pytest.raises(RimshotError, match="their unit cannot be told"):
+        read(tmp_path, content, duration=duration)

@@ -114,6 +114,7 @@ def test_a_corrected_textgrid_updates_only_its_recording():
     correct("mon")
     listen("mon.wav", turns=OUT / "mon.TextGrid")
     assert (rows()[0]["text"], rows()[3:], nights()) == ("Corrected", before[3:], ["mon", "tue"])
+    correct("mon", "Again")
     failed, _, added = listen(["mon.wav", "tue.wav", night("wed.wav", 2)])
     assert ("mon.TextGrid was edited" in failed.error, added.error) == (True, None)
     assert (rows()[0]["text"], len(rows()), b"3 recordings" in contents()["index.html"]) == ("Corrected", 9, True)
@@ -224,13 +225,39 @@ def test_an_edited_table_keeps_its_edits_and_still_grows():
     assert contents() == before
 
 
-def test_a_title_above_the_table_is_not_lost():
+@pytest.mark.parametrize("total", [",Total,,,,,2", "Total,,,,,,2"])
+def test_rows_are_added_between_a_title_and_totals(total):
     listen(night("mon.wav", 0))
-    edit(TABLE, "format_version", "My nights\nformat_version")
-    before = contents()
-    with pytest.raises(rimshot.RimshotError, match="rows above its header"):
-        listen(night("tue.wav", 1))
-    assert contents() == before
+    TABLE.write_text(f'"My nights, so far"\n\n{TABLE.read_text()}{total}\n')
+    listen(night("tue.wav", 1))
+    listen("mon.wav", speaker="Sam")
+    title, gap, _, *turns, last = TABLE.read_text().splitlines()
+    assert (title, gap, last.rstrip(",")) == ('"My nights, so far"', "", total)
+    assert [row.split(",")[1] for row in turns] == ["mon.wav"] * 3 + ["tue.wav"] * 3
+    assert [turn.speaker for turn in read_turns(OUT)] == ["Sam"] * 3 + [None] * 3
+
+
+@pytest.mark.parametrize("grid", ["out/mon.TextGrid", "fixed.TextGrid"])
+def test_a_correction_outlasts_later_runs_that_do_not_give_it(grid):
+    listen(night("mon.wav", 0))
+    Path(grid).write_text((OUT / "mon.TextGrid").read_text().replace("<speech>", "Corrected", 1))
+    listen("mon.wav", turns=grid)
+    results = listen(["mon.wav", night("tue.wav", 1)])
+    assert (results[0].turns[0].text, rows()[0]["text"], len(rows())) == ("Corrected", "Corrected", 6)
+    with pytest.raises(rimshot.RimshotError, match=f"has its turns from {Path(grid).name}"):
+        listen("mon.wav", f0=True)
+    Path(grid).unlink()
+    (OUT / "mon.html").unlink()
+    assert listen("mon.wav").turns[0].text is None
+
+
+@pytest.mark.parametrize(
+    "line", ["SPEAKER mon 1 1.0 2.0 <NA> <NA> Ann <NA>", "a\tAnn\t1.0\t3.0\tHi\tmon.eaf\t/x/mon.eaf"]
+)
+def test_a_file_that_names_one_recording_is_not_laid_on_the_others(line):
+    Path("all.txt").write_text(f"{line}\n")
+    results = listen([night("mon.wav", 0), night("tue.wav", 1)], turns="all.txt", output=None)
+    assert [[turn.speaker for turn in result.turns] for result in results] == [["Ann"], [None] * 3]
 
 
 def test_a_corrected_table_comes_back_with_each_namesakes_own_rows():

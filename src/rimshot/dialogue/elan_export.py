@@ -13,6 +13,7 @@ from rimshot.clock import seconds_of
 from rimshot.dialogue.events import Span
 from rimshot.dialogue.recording_names import own_name
 from rimshot.dialogue.tiers import Tier
+from rimshot.dialogue.time_units import MILLISECONDS, SECONDS, in_seconds, units_per_second
 from rimshot.errors import RimshotError
 from rimshot.files.timed_lines import TIME_HEADING, export_delimiter, is_remark
 
@@ -25,7 +26,6 @@ _NOTATIONS = {
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _FILE_HEADINGS = ("File", "File Path")
 _ROUNDING = 0.0025
-_LONGEST_TYPED = 100
 _ONLY_TIER = "default"
 
 Rows = Sequence[Sequence[str]]
@@ -33,24 +33,36 @@ Rows = Sequence[Sequence[str]]
 
 @dataclass(frozen=True, slots=True)
 class _Times:
-    """The rows' spans, read from the columns `first` to `stop`. `is_confirmed` if a duration column agrees."""
+    """The rows' spans, read from the columns `first` to `stop`.
+
+    `is_confirmed` if a duration column agrees, and `is_whole` if the times are whole numbers, not yet seconds.
+    """
 
     spans: list[Span]
     first: int
     stop: int
     is_confirmed: bool
+    is_whole: bool
 
 
-def elan_export_tiers(text: str, source: str, recording: str | None) -> list[Tier]:
+def exported_recordings(text: str) -> set[str]:
+    """Return the files that an export of several names."""
     rows = _rows(text)
+    column = _file_column(rows)
+    return set() if column is None else {row[column] for row in rows} - {*_FILE_HEADINGS}
+
+
+def elan_export_tiers(text: str, source: str, recording: str | None, duration: float | None) -> list[Tier]:
+    rows = _rows(text)
+    column = _file_column(rows)
     if any(TIME_HEADING.fullmatch(cell) for cell in rows[0]):
-        return _tiers_in_columns(rows[0], rows[1:], source, recording)
-    # An export of several files ends each row with its file's name and path.
-    if all(row[-1].lower().endswith(".eaf") for row in rows):
-        rows = _own_rows(rows, len(rows[0]) - 1, source, recording)
+        return _tiers_in_columns(rows[0], _rows_of(recording, rows[1:], column, source), source)
+    rows = _rows_of(recording, rows, column, source)
     times = _times(rows, source)
+    # ELAN writes seconds with a point, but a file that was typed in its likeness may not.
+    unit = units_per_second(times.spans, source, duration) if times.is_whole else SECONDS
     tiers: dict[tuple[str, str], Tier] = {}
-    for row, span in zip(rows, times.spans, strict=True):
+    for row, span in zip(rows, in_seconds(times.spans, unit), strict=True):
         name = row[0] if times.first else _ONLY_TIER
         speaker = row[1] if times.first == 2 else ""
         label = row[times.stop] if times.stop < len(row) else ""
@@ -75,19 +87,27 @@ def _unquoted(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
 
 
-def _own_rows(rows: Rows, file_column: int, source: str, recording: str | None) -> Rows:
+def _file_column(rows: Rows) -> int | None:
+    """An export of several files ends each row with its file's name and path."""
+    if all(row[-1].lower().endswith(".eaf") for row in rows) or rows[0][-1] in _FILE_HEADINGS:
+        return len(rows[0]) - 1
+    return None
+
+
+def _rows_of(recording: str | None, rows: Rows, file_column: int | None, source: str) -> Rows:
+    if file_column is None:
+        return rows
     name = own_name((row[file_column] for row in rows), recording, source)
     return [row for row in rows if row[file_column] == name]
 
 
-def _tiers_in_columns(header: Sequence[str], rows: Rows, source: str, recording: str | None) -> list[Tier]:
-    for heading in _FILE_HEADINGS:
-        if heading in header:
-            rows = _own_rows(rows, header.index(heading), source, recording)
+def _tiers_in_columns(header: Sequence[str], rows: Rows, source: str) -> list[Tier]:
     if not rows:
         return []
     time_columns = [at for at, heading in enumerate(header) if TIME_HEADING.fullmatch(heading)]
-    spans = _times([[row[at] for at in time_columns] for row in rows], source).spans
+    times = _times([[row[at] for at in time_columns] for row in rows], source)
+    is_in_milliseconds = " - msec" in header[time_columns[times.first]]
+    spans = in_seconds(times.spans, MILLISECONDS if is_in_milliseconds else SECONDS)
     return [
         Tier(heading, [(span, row[at]) for span, row in zip(spans, rows, strict=True) if row[at]])
         for at, heading in enumerate(header)
@@ -131,13 +151,10 @@ def _times_from(first: int, rows: Rows, notations: Sequence[str | None]) -> _Tim
     columns = range(first, first + width * (3 if has_third else 2), width)
     values = [[seconds_of(row[at]) for at in columns] for row in rows]
     is_confirmed = has_third and all(abs(end - begin - length) < _ROUNDING for begin, end, length in values)
-    has_no_ends = not is_confirmed and 2 * sum(row[1] < row[0] for row in values) > len(values)
+    backwards = [row for row in values if row[1] < row[0]]
+    has_no_ends = not is_confirmed and 2 * len(backwards) >= len(values)
     spans = [Span(row[0], row[0] + row[1] if has_no_ends else row[1]) for row in values]
-    if used == {"whole"}:
-        # ELAN writes seconds with a point, but a file that was typed in its likeness may not.
-        is_typed = all(span.length < _LONGEST_TYPED for span in spans)
-        spans = spans if is_typed else [Span(span.start / 1000, span.end / 1000) for span in spans]
-    return _Times(spans, first, first + width * (3 if is_confirmed else 2), is_confirmed)
+    return _Times(spans, first, first + width * (3 if is_confirmed else 2), is_confirmed, used == {"whole"})
 
 
 def _repeats(run: Sequence[str], width: int) -> bool:

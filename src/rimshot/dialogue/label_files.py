@@ -3,22 +3,19 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from statistics import median
 
 from rimshot.clock import seconds_of
 from rimshot.dialogue.events import Annotation, Span, Utterance
 from rimshot.dialogue.labels import Kind, add_label
 from rimshot.dialogue.recording_names import own_name
 from rimshot.dialogue.tiers import joined
+from rimshot.dialogue.time_units import HTK_UNITS, SECONDS, in_seconds, units_per_second
 from rimshot.errors import RimshotError
 from rimshot.files.timed_lines import NUMBER, TIMED_LABEL, is_remark
 
 _ESPS = re.compile(rf"\s*({NUMBER})\s+-?\d+(?:\s+(.*))?$")
 # HTK puts a score after a label, and then perhaps more labels with theirs.
 _SCORED = re.compile(r"(\S+)\s+([-+]?\d+(?:\.\d*)?(?:[eE][-+]?\d+)?)(\s.*)?")
-_HTK_UNITS = 10_000_000
-_SHORTEST_IN_HTK_UNITS = 100_000
-_SHORTEST_IN_MILLISECONDS = 200
 
 _NOT_GIVEN = "<NA>"
 _RTTM_FIELDS = 8
@@ -33,27 +30,6 @@ _RTTM_SOUNDS: dict[str, Kind] = {
 }
 
 
-def in_seconds(spans: Sequence[Span]) -> list[Span]:
-    """Convert spans of whole numbers from the unit in which they are as long as sounds, words and turns are.
-
-    >>> [in_seconds([span])[0].end for span in (Span(1, 4), Span(1000, 4000), Span(10_000_000, 40_000_000))]
-    [4.0, 4.0, 4.0]
-    """
-    unit = _units_per_second(spans)
-    return [Span(span.start / unit, span.end / unit) for span in spans]
-
-
-def _units_per_second(spans: Sequence[Span]) -> int:
-    lengths = [span.length for span in spans if span.length > 0]
-    last = max((span.end for span in spans), default=0)
-    usual = median(lengths) if lengths else 0
-    if usual >= _SHORTEST_IN_HTK_UNITS or (not lengths and last >= _HTK_UNITS):
-        return _HTK_UNITS
-    if usual >= _SHORTEST_IN_MILLISECONDS:
-        return 1000
-    return 1
-
-
 def _matches(pattern: re.Pattern[str], text: str, source: str, skip: int = 0) -> Iterator[re.Match[str]]:
     for number, line in enumerate(text.split("\n")[skip:], skip + 1):
         if is_remark(line):
@@ -64,15 +40,15 @@ def _matches(pattern: re.Pattern[str], text: str, source: str, skip: int = 0) ->
         yield found
 
 
-def read_spans(text: str, source: str) -> Annotation:
+def read_spans(text: str, source: str, duration: float | None) -> Annotation:
     """Read `start end label`. A stretch with no label was marked by someone, so it is taken for speech."""
     rows = [found.groups("") for found in _matches(TIMED_LABEL, text, source)]
     spans = [Span(seconds_of(start), seconds_of(end)) for start, end, _ in rows]
     is_whole = all((start + end).isdigit() for start, end, _ in rows)
-    is_htk = is_whole and _units_per_second(spans) == _HTK_UNITS
-    labels = _without_scores([label.strip() for _, _, label in rows], is_htk=is_htk)
+    unit = units_per_second(spans, source, duration) if is_whole else SECONDS
+    labels = _without_scores([label.strip() for _, _, label in rows], is_htk=unit == HTK_UNITS)
     annotation = Annotation()
-    for span, label in zip(in_seconds(spans) if is_whole else spans, labels, strict=True):
+    for span, label in zip(in_seconds(spans, unit), labels, strict=True):
         add_label(annotation, span, label, kind=None if label else "speech")
     return annotation
 
@@ -101,10 +77,18 @@ def read_esps(text: str, source: str) -> Annotation:
     return annotation
 
 
+def _rttm_rows(text: str) -> list[list[str]]:
+    rows = [line.split() for line in text.split("\n")]
+    return [row for row in rows if row and row[0].upper() in ("SPEAKER", "LEXEME", "NON-LEX", "NON-SPEECH")]
+
+
+def rttm_recordings(text: str) -> set[str]:
+    return {row[1] for row in _rttm_rows(text)}
+
+
 def read_rttm(text: str, source: str, recording: str | None) -> Annotation:
     """Read speakers' turns and sounds, or words if there are no turns. A file may cover several recordings."""
-    rows = [line.split() for line in text.split("\n")]
-    rows = [row for row in rows if row and row[0].upper() in ("SPEAKER", "LEXEME", "NON-LEX", "NON-SPEECH")]
+    rows = _rttm_rows(text)
     name = own_name((row[1] for row in rows), recording, source)
     annotation = Annotation()
     words = []

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from rimshot.speech.audio import Samples
+from rimshot.speech.audio import RATE, Samples, Track
 from rimshot.speech.frames import moving_maximum, moving_mean
 from rimshot.speech.laughter import detector
 from rimshot.speech.prosody import STEP
@@ -21,11 +21,20 @@ _BLEED = 6
 _LEAST_CONTRAST = 10
 _LEAST_RISE = 2
 _USUAL_IMBALANCE = 25
+# A microphone that is late and yet louder by more than this is only delayed, as a wireless one is.
+_LOUDEST_BLEED = 15
 
 _FEWEST_FRAMES = 5
 
+# In samples. Sound takes the shortest delay to go 17 cm, and the longest to go 5 m.
+_SHORTEST_DELAY = 8
+_LONGEST_DELAY = 240
+_DELAY_WINDOW = 4096
+_MOST_DELAY_WINDOWS = 200
+_LEAST_AGREEMENT = 0.9
 
-def own_frames(loudness: Sequence[Samples], speech: Sequence[Samples]) -> NDArray[np.bool_]:
+
+def own_frames(tracks: Sequence[Track], loudness: Sequence[Samples], speech: Sequence[Samples]) -> NDArray[np.bool_]:
     """Tell for each channel and each of the detector's frames whether its sound may be its own speaker's.
 
     `loudness` has each channel's contour in dB, and `speech` its probability of speech. A microphone's gain is
@@ -43,8 +52,10 @@ def own_frames(loudness: Sequence[Samples], speech: Sequence[Samples]) -> NDArra
     is_own = np.ones(levels.shape, bool)
     for one, other in combinations(range(len(levels)), 2):
         clear = is_clear[one] | is_clear[other]
-        balance, margin = _balance(levels[one][clear], levels[other][clear], len(levels) - 2)
-        lead = levels[one] - levels[other] - balance
+        lead = levels[one] - levels[other]
+        found = _balance(levels[one][clear], levels[other][clear], len(levels) - 2)
+        balance, margin = found or (_lone_balance(tracks[one], tracks[other], lead, np.flatnonzero(clear)), _BLEED)
+        lead -= balance
         is_own[one] &= (lead > -margin) | is_idle[other]
         is_own[other] &= (lead < margin) | is_idle[one]
     return is_own
@@ -57,14 +68,13 @@ def _smoothed(contour: Samples) -> Samples:
     return level
 
 
-def _balance(one: Samples, other: Samples, further_speakers: int) -> tuple[float, float]:
+def _balance(one: Samples, other: Samples, further_speakers: int) -> tuple[float, float] | None:
     """Return the difference in level that favours neither speaker, and how far beyond it a sound is bleed.
 
-    Unless both are heard to speak, the gains are taken to be equal.
+    Return None unless both are heard to speak.
     """
-    equal_gains = 0.0, _BLEED
     if len(one) < 2 * _FEWEST_FRAMES:
-        return equal_gains
+        return None
     leads = one - other
     others_turns, ones_turns = _two_groups(leads, np.argsort(leads))
     # Further speakers reach both microphones more alike, so their turns lie between those of these two.
@@ -74,17 +84,41 @@ def _balance(one: Samples, other: Samples, further_speakers: int) -> tuple[float
     low = float(np.median(leads[others_turns]))
     high = float(np.median(leads[ones_turns]))
     if high - low < _LEAST_CONTRAST:
-        return equal_gains
+        return None
     balance = (low + high) / 2
     one_rises = np.median(one[ones_turns]) - np.median(one[others_turns]) >= _LEAST_RISE
     other_rises = np.median(other[others_turns]) - np.median(other[ones_turns]) >= _LEAST_RISE
     # A channel that never leads must at least grow louder in its own turns, or a lone speaker has only moved.
     if (low > 0 and not other_rises) or (high < 0 and not one_rises):
-        return equal_gains
+        return None
     # A noise gate that opens on a lone speaker's loudest words makes both channels rise together.
     if abs(balance) > _USUAL_IMBALANCE and not (one_rises and other_rises):
-        return equal_gains
+        return None
     return balance, min(_BLEED, (high - low) / 4)
+
+
+def _lone_balance(one: Track, other: Track, lead: Samples, frames: Frames) -> float:
+    """Return a balance that gives a lone voice to the microphone that it reaches first, or else 0 for equal gains."""
+    if len(frames) < 2 * _FEWEST_FRAMES:
+        return 0.0
+    usual_lead = float(np.median(lead[frames]))
+    spread = frames[:: -(-len(frames) // _MOST_DELAY_WINDOWS)]
+    delays = np.array([_delay(one, other, round(frame * detector.STEP * RATE)) for frame in spread])
+    if np.mean(delays >= _SHORTEST_DELAY) >= _LEAST_AGREEMENT and usual_lead > -_LOUDEST_BLEED:
+        return usual_lead - _LOUDEST_BLEED
+    if np.mean(delays <= -_SHORTEST_DELAY) >= _LEAST_AGREEMENT and usual_lead < _LOUDEST_BLEED:
+        return usual_lead + _LOUDEST_BLEED
+    return 0.0
+
+
+def _delay(one: Track, other: Track, middle: int) -> int:
+    """Return by how many samples the sound around `middle` reaches `other` later (GCC-PHAT)."""
+    first = middle - _DELAY_WINDOW // 2
+    window = np.hanning(_DELAY_WINDOW)
+    spectra = [np.fft.rfft(window * track.read(first, first + _DELAY_WINDOW)) for track in (one, other)]
+    phases = np.exp(1j * np.angle(spectra[1] * spectra[0].conj()))
+    delays = np.arange(-_LONGEST_DELAY, _LONGEST_DELAY + 1)
+    return int(delays[np.abs(np.fft.irfft(phases)[delays]).argmax()])
 
 
 def _two_groups(leads: Samples, frames: Frames) -> tuple[Frames, Frames]:

@@ -42,6 +42,7 @@ class Heard:
     listening: Listening
     contours: Contours
     sounds: list[Span]
+    file_end: float | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +98,7 @@ def hear(file: str, audio: Audio, ears: Ears, annotation: Annotation, script: Se
         audio.start,
         tuple(notes),
     )
-    return Heard(listening, mix, sounds)
+    return Heard(listening, mix, sounds, audio.file_end)
 
 
 def _measured(
@@ -165,7 +166,9 @@ def _voices(audio: Audio, ears: Ears, mix: Contours, chances: Samples) -> list[_
         return [_Voice(next(iter(ears.speakers), None), audio.mix, mix, _detected(chances, SPEECH, audio))]
     contours = [Contours.of(track, audio.start, *ears.pitch_limits) for track in audio.channels]
     heard = [ears.detector.chances(track) for track in audio.channels]
-    is_own = own_frames([channel.level for channel in contours], [channel[:, SPEECH] for channel in heard])
+    is_own = own_frames(
+        audio.channels, [channel.level for channel in contours], [channel[:, SPEECH] for channel in heard]
+    )
     voices = []
     for number, track in enumerate(audio.channels):
         name = ears.speakers[number] if ears.speakers else f"channel {number + 1}"

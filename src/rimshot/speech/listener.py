@@ -15,9 +15,10 @@ from rimshot.dialogue.events import Annotation, Span, Word
 from rimshot.dialogue.script import Line, read_script_file
 from rimshot.errors import Fix, RimshotError
 from rimshot.files.digests import digest, installation_digest
+from rimshot.models.base import sha256_of
 from rimshot.models.in_use import Models
 from rimshot.speech.audio import Audio, Channel, Track, decoded
-from rimshot.speech.collection.entries import Part, Recording
+from rimshot.speech.collection.entries import Correction, Part, Recording
 from rimshot.speech.collection.folder import Collection, open_collection
 from rimshot.speech.collection.outputs import encode_playback
 from rimshot.speech.hearing import Ears, Heard, hear
@@ -73,11 +74,12 @@ class Settings:
 
 @dataclass(frozen=True, slots=True)
 class Sources:
-    """A recording, and the user's files that go with it."""
+    """A recording, and the user's files that go with it. `note` says if one was asked for and not found."""
 
     recording: Path
     annotation: Paired | None
     script: Path | None
+    note: str | None = None
 
     @property
     def companions(self) -> list[Path]:
@@ -98,12 +100,15 @@ def sources_of(
         )
     recordings = [recording for path in named for recording in recordings_in(path)]
     annotations = paired_annotations(recordings, turns, settings.part, settings.encoding)
-    sources = list(map(Sources, recordings, annotations, paired_scripts(recordings, script)))
-    for own in sources:
-        if turns and own.annotation is None:
-            _log.warning("%s has no annotation of its own, so its turns come from the audio.", own.recording)
-        if script and own.script is None:
-            _log.warning("%s has no script of its name, so its words come from the audio.", own.recording)
+    scripts = paired_scripts(recordings, script)
+    sources = []
+    for recording, annotation, its_script in zip(recordings, annotations, scripts, strict=True):
+        note = None
+        if turns and annotation is None:
+            note = f"{recording} has no annotation of its own, so its turns come from the audio."
+        if script and its_script is None:
+            note = f"{recording} has no script of its name, so its words come from the audio."
+        sources.append(Sources(recording, annotation, its_script, note))
     return sources
 
 
@@ -144,13 +149,13 @@ class Listener:
 
     def _listen(self, sources: Sources, collection: Collection | None) -> Listening:
         if collection is None:
-            annotation, script = self._read(sources)
             with self._decoded(sources.recording) as audio:
-                listening = self._hear(sources.recording, audio, annotation, script).listening
+                listening = self._hear(sources, audio).listening
         else:
             recording = Recording.at(sources.recording, self._settings.part)
             made_from = self._digest_of(sources)
-            if earlier := collection.earlier_result(recording, made_from):
+            corrected = None if sources.companions else collection.corrected_result(recording, self._options_digest)
+            if earlier := corrected or collection.earlier_result(recording, made_from):
                 self._reused += 1
                 return replace(earlier, file=str(sources.recording))
             listening = self._collect(sources, recording, made_from, collection)
@@ -158,7 +163,9 @@ class Listener:
         return listening
 
     def _collect(self, sources: Sources, recording: Recording, made_from: str, collection: Collection) -> Listening:
-        annotation, script = self._read(sources)
+        correction = None
+        for path in sources.companions:
+            correction = Correction(path.name, sha256_of(path), self._options_digest)
         # A file with no name is one that no kill can leave behind.
         with (
             self._decoded(sources.recording) as audio,
@@ -168,30 +175,41 @@ class Listener:
             encoded = helper.submit(encode_playback, audio.mix, playback)
             if self._cores == 1:
                 encoded.result()
-            heard = self._hear(sources.recording, audio, annotation, script)
+            heard = self._hear(sources, audio)
             encoded.result()
-            collection.add(recording, made_from, heard, playback, audio.file_end)
+            collection.add(recording, made_from, correction, heard, playback)
         return heard.listening
 
     def _digest_of(self, sources: Sources) -> str:
         """Digest all that a result depends on, other than the recording."""
+        settings = self._settings
+        reading = (settings.tiers, settings.encoding, sources.script is None)
         try:
-            return digest((self._digest, sources.script is None), sources.companions)
+            return digest((self._installation_digest, self._options_digest, reading), sources.companions)
         except OSError as error:
             raise RimshotError(f"{error.filename} cannot be read ({error.strerror}). Check its permissions.") from None
 
     @cached_property
-    def _digest(self) -> str:
+    def _installation_digest(self) -> str:
+        return installation_digest()
+
+    @cached_property
+    def _options_digest(self) -> str:
+        """Digest the settings, other than those for reading an annotation or a script."""
         settings = self._settings
         models = [*settings.models.chosen.values(), None if settings.whisper in SIZES else settings.whisper]
-        return digest((installation_digest(), replace(settings, models=Models())), models)
+        return digest(replace(settings, tiers=(), encoding=None, models=Models()), models)
 
-    def _read(self, sources: Sources) -> tuple[Annotation, list[Line] | None]:
+    def _read(self, sources: Sources, audio: Audio) -> tuple[Annotation, list[Line] | None]:
         settings = self._settings
         annotation = Annotation()
         if paired := sources.annotation:
             annotation = read_annotation(
-                paired.path, tiers=settings.tiers, recording=paired.recording, encoding=settings.encoding
+                paired.path,
+                tiers=settings.tiers,
+                recording=paired.recording,
+                duration=audio.file_end,
+                encoding=settings.encoding,
             )
         script = read_script_file(sources.script, encoding=settings.encoding) if sources.script else None
         return annotation, script
@@ -201,7 +219,11 @@ class Listener:
         settings = self._settings
         return decoded(path, start=settings.start, end=settings.end, channel=settings.channel, track=settings.track)
 
-    def _hear(self, path: Path, audio: Audio, annotation: Annotation, script: Sequence[Line] | None) -> Heard:
+    def _hear(self, sources: Sources, audio: Audio) -> Heard:
+        if sources.note:
+            _log.warning("%s", sources.note)
+        annotation, script = self._read(sources, audio)
+        path = sources.recording
         self._progress(str(path), _DECODED)
         settings = self._settings
         transcribe = partial(self._transcribe, path) if settings.transcript else None

@@ -5,17 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from rimshot.dialogue.annotations import ENDINGS
+from rimshot.dialogue.annotations import ENDINGS, recordings_named_in
 from rimshot.dialogue.recording_names import best_matches
 from rimshot.errors import Fix, RimshotError
-from rimshot.files.names import DOCUMENT_ENDINGS, names_a_table
+from rimshot.files.names import DOCUMENT_ENDINGS
 from rimshot.reports.ledger import LEDGER, Ledger
 from rimshot.speech.collection.adoption import entries_in
 from rimshot.speech.collection.entries import Entry, Part, Recording, entry_of, folded, same_file
 from rimshot.speech.collection.outputs import output_names
 from rimshot.speech.collection.turn_table import TURN_TABLE, TurnTable
-from rimshot.tables.read import Layout, read_cells
-from rimshot.tables.table import Column, MissingColumn
 
 _RECORDING_ENDINGS = re.compile(
     r"\.(3gp|aac|ac3|aif[cf]?|amr|ape|au|avi|caf|flac|flv|m2ts|m4[abv]|mk[av]|mov|mp[234]|mpe?g|mts|og[agv]|opus"
@@ -23,7 +21,6 @@ _RECORDING_ENDINGS = re.compile(
 )
 _TURNS = Fix("turns")
 _SCRIPT = Fix("script")
-_FILE_COLUMN = Column("file", ("file", "recording"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,19 +81,10 @@ def _with_one_file(recordings: Sequence[Path], file: Path, part: Part, encoding:
         if any(sources):
             return [Paired(file, entry.listening.file) if entry else None for entry in sources]
     pairs = [Paired(file, str(recording.absolute())) for recording in recordings]
-    if len(recordings) == 1 or file.suffix.lower() == ".rttm":
+    if len(recordings) == 1:
         return list(pairs)
-    covered = _files_named_in(file, encoding)
+    covered = recordings_named_in(file, encoding)
     return [pair if best_matches(covered, pair.recording) else None for pair in pairs]
-
-
-def _files_named_in(table: Path, encoding: str | None) -> set[str]:
-    if not names_a_table(table.name):
-        return set()
-    try:
-        return {file.strip() for [file] in read_cells(table, [_FILE_COLUMN], Layout(encoding=encoding))}
-    except MissingColumn:
-        return set()
 
 
 def paired_scripts(recordings: Sequence[Path], named: Sequence[Path]) -> list[Path | None]:

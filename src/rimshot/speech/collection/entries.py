@@ -75,6 +75,15 @@ class Tabled:
 
 
 @dataclass(frozen=True, slots=True)
+class Correction:
+    """The annotation or script that a result came from: its name and checksum, and a digest of the other options."""
+
+    file: str
+    checksum: str
+    options: str
+
+
+@dataclass(frozen=True, slots=True)
 class Entry:
     """One recording of a collection. `name` is the stem of its files, and `number` is its place in the order.
 
@@ -90,6 +99,7 @@ class Entry:
     made_from: str | None = None
     files: dict[str, str] = field(default_factory=dict)
     tabled: Tabled | None = None
+    correction: Correction | None = None
 
     @property
     def page(self) -> str:
@@ -167,6 +177,7 @@ def _read_record(path: Path) -> Entry:
         record["recording"] = Recording(Path(recording["path"]), recording["checksum"], Part(**recording["part"]))
         record["listening"] = _listening(record["listening"])
         record["tabled"] = record["tabled"] and Tabled(**record["tabled"])
+        record["correction"] = record["correction"] and Correction(**record["correction"])
         return Entry(path.name.removeprefix(".").removesuffix(_RECORD_ENDING), **record)
     except (ValueError, TypeError, KeyError, AttributeError):
         raise RimshotError(f"{path} is damaged. Delete it: the recording's page and rows then stand in.") from None

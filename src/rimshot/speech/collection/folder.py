@@ -1,5 +1,6 @@
 """Adding recordings to a collection. Each lands once it is heard, and the shared files follow at the run's end."""
 
+import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -12,6 +13,7 @@ from rimshot.models.base import sha256_of
 from rimshot.reports.ledger import LEDGER, EditedFile, Ledger, checksum_of
 from rimshot.speech.collection.adoption import entries_in, sounds_like
 from rimshot.speech.collection.entries import (
+    Correction,
     Entry,
     Recording,
     entry_of,
@@ -29,6 +31,8 @@ from rimshot.speech.results import Listening
 from rimshot.system import clear_scratch, companion, sole_writer
 
 INDEX = "index.html"
+
+_log = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -72,7 +76,6 @@ class Collection:
         self._ledger = Ledger(folder)
         self._ledger.check([INDEX])
         self._table = TurnTable(folder / TURN_TABLE)
-        self._table.check_can_grow()
         self._entries = {entry.name: entry for entry in entries_in(folder, self._ledger, self._table)}
         self._visited: set[str] = set()
         self._failures: list[Listening] = []
@@ -81,6 +84,27 @@ class Collection:
                 self._save(entry)
                 # A run that was stopped before records were kept left its progress here.
                 companion(folder / TURN_TABLE, "progress").unlink(missing_ok=True)
+
+    def corrected_result(self, recording: Recording, options: str) -> Listening | None:
+        """Return the result that a recording got from an annotation or a script, which the audio alone cannot give."""
+        entry = entry_of(recording, self._entries.values())
+        if entry is None or entry.correction is None or not (self._folder / entry.page).exists():
+            return None
+        correction = entry.correction
+        if correction.options != options:
+            raise RimshotError(
+                f"{recording.path.name} has its turns from {correction.file}, which these other options would lose. "
+                f"To start again from the audio, delete {self._folder / entry.page}.",
+                "Or give that file again, with {} or {}.",
+                Fix("turns"),
+                Fix("script"),
+            )
+        names = self._replaceable(entry.name)
+        with _naming_the_way_out():
+            self._ledger.check(name for name in names if checksum_of(self._folder / name) != correction.checksum)
+        _log.warning("%s keeps the turns that it has from %s.", recording.path.name, correction.file)
+        self._visited.add(entry.name)
+        return entry.listening
 
     def earlier_result(self, recording: Recording, made_from: str) -> Listening | None:
         """Return a recording's result if its inputs and files are as they were. Refuse at once if one was edited."""
@@ -101,7 +125,7 @@ class Collection:
         return entry.listening
 
     def add(
-        self, recording: Recording, made_from: str, heard: Heard, playback: IO[bytes], file_end: float | None
+        self, recording: Recording, made_from: str, correction: Correction | None, heard: Heard, playback: IO[bytes]
     ) -> None:
         """Write a recording's files and record, in the place of its earlier ones if it has any."""
         earlier = self._earlier_entry(recording, heard)
@@ -110,9 +134,10 @@ class Collection:
             number=earlier.number if earlier else max((e.number for e in self._entries.values()), default=0) + 1,
             recording=recording,
             listening=replace(heard.listening, file=self._file_for(recording, heard.listening.file, earlier)),
-            file_end=file_end,
+            file_end=heard.file_end,
             made_from=made_from,
             tabled=earlier.tabled if earlier else None,
+            correction=correction,
         )
         if self._table.would_lose_edits(entry):
             if not self._is_input(TURN_TABLE):
@@ -207,7 +232,6 @@ class Collection:
         refused = {entry.name: entry for entry in due if table.would_lose_edits(entry)}
         taken = [entry for entry in due if entry.name not in refused]
         if taken:
-            table.check_can_grow()
             for entry in taken:
                 table.put(entry)
             if table.checksum:

@@ -1,22 +1,27 @@
 """A collection's `turns.csv`. People edit it, so a run changes only the rows of the recordings that it heard."""
 
+import csv
+import logging
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 from rimshot.errors import RimshotError
 from rimshot.files.digests import digest
+from rimshot.files.source import open_source
 from rimshot.reports.ledger import checksum_of
 from rimshot.speech.collection.entries import Entry, Tabled
 from rimshot.speech.exports import TURN_COLUMNS, TURN_TABLE_VERSION, turn_rows
 from rimshot.tables.booleans import yes_or_no
 from rimshot.tables.read import Layout, open_table
 from rimshot.tables.table import Column, MissingColumn, Row, Table, text_of
-from rimshot.tables.write import write_table
+from rimshot.tables.text_style import output_style, write_delimited
 
 TURN_TABLE = "turns.csv"
 
 _MARKS = [Column("format_version", ("format_version",)), Column("file", ("file",))]
+
+_log = logging.getLogger(__name__)
 
 
 class TurnTable:
@@ -27,11 +32,17 @@ class TurnTable:
         self.checksum = checksum_of(path)
         self._table = Table(path.name, [], list[Row]().__iter__, 0)
         self._rows: list[Row] = []
+        self._titles: list[Row] = []
         if path.exists():
             self._read()
         added = [name for name in TURN_COLUMNS if name not in self._table.columns]
         self._columns = [*self._table.columns, *added]
-        self._rows = [[*row, *[None] * len(added)] for row in self._rows]
+        blanks = [None] * len(added)
+        self._rows = [[*row, *blanks] for row in self._rows]
+        # Each by the number of rows of data above it.
+        self._totals: dict[int, list[Row]] = {}
+        for earlier, (at, row) in enumerate(sorted(self._table.totals.items())):
+            self._totals.setdefault(at - earlier, []).append([*row, *blanks])
         self._file_at = self._columns.index("file")
         self._by_file: dict[str, list[Row]] = {}
         for row in self._rows:
@@ -41,7 +52,7 @@ class TurnTable:
     def _read(self) -> None:
         try:
             with open_table(self.path, _MARKS, Layout()) as self._table:
-                version_at, _ = (column.locate(self._table.name, self._table.columns) for column in _MARKS)
+                version_at, file_at = (column.locate(self._table.name, self._table.columns) for column in _MARKS)
                 self._rows = list(self._table.rows())
         except MissingColumn:
             raise RimshotError(
@@ -50,15 +61,17 @@ class TurnTable:
             ) from None
         for row in self._rows:
             version = _comparable(row[version_at or 0])
-            if version not in ("", _comparable(TURN_TABLE_VERSION)):
+            # A row without a file is the user's own, such as a remark or a sum.
+            if _plain(row[file_at or 0]) and version not in ("", _comparable(TURN_TABLE_VERSION)):
                 raise RimshotError(f"{self.path} is in format {version}, not {TURN_TABLE_VERSION}. Update Rimshot.")
+        if self._table.title_rows:
+            self._titles = self._rows_above_header()
 
-    def check_can_grow(self) -> None:
-        if self._table.title_rows or self._table.totals:
-            raise RimshotError(
-                f"{self.path} has rows above its header or a row of totals, so no rows can be added. "
-                "Remove them, or move the file."
-            )
+    def _rows_above_header(self) -> list[Row]:
+        style = output_style(self._table, "csv")
+        with open_source(self.path, None) as source, source.text() as file:
+            rows = list(takewhile(lambda row: not _MARKS[0].matches(row), csv.reader(file, delimiter=style.separator)))
+        return rows[1:] if style.is_announced else rows
 
     @property
     def files(self) -> list[str]:
@@ -88,15 +101,21 @@ class TurnTable:
         self._new[_plain(entry.tabled.file if entry.tabled else entry.listening.file)] = rows
 
     def write(self, path: Path) -> None:
-        rows: list[Row] = []
+        """Write the table as it was saved, with new rows above any closing totals."""
+        rows = [*self._titles, self._columns]
         waiting = dict(self._new)
-        for row in self._rows:
+        for at, row in enumerate(self._rows):
             file = _plain(row[self._file_at])
+            rows += self._totals.get(at, [])
             rows += waiting.pop(file, []) if file in self._new else [row]
         for added in waiting.values():
             rows += added
-        table = replace(self._table, columns=self._columns, rows=rows.__iter__, row_count=len(rows))
-        write_table(path, "csv", table, {}, rows)
+        rows += self._totals.get(len(self._rows), [])
+        style = output_style(self._table, "csv")
+        with path.open("w", encoding=style.encoding, errors="backslashreplace", newline="") as output:
+            write_delimited(output, style, rows)
+        if self._totals:
+            _log.warning("The totals in %s are as you left them, and do not count this run's rows.", self.path)
 
 
 def rows_due(entry: Entry) -> Tabled:
