@@ -308,6 +308,7 @@ def test_an_accent_may_follow_its_letter(separator):
 def test_a_word_that_is_wrapped_at_its_hyphen_stays_whole():
     script = "Ana: It is an old and long-\nstanding problem, so I-\nben: Stop."
     assert said(script) == [("Ana", "It is an old and long-standing problem, so I-"), ("ben", "Stop.")]
+    assert said("Ana: They come in both high-\nand low-fat.") == [("Ana", "They come in both high- and low-fat.")]
 
 
 def test_a_talk_s_bullets_are_lines_of_their_own():

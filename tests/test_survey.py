@@ -22,7 +22,7 @@ from rimshot.surveys.agreement import fleiss_kappa, is_agreed, votes_wanted
 from rimshot.surveys.design import create_survey
 from rimshot.surveys.exchange import export_survey
 from rimshot.surveys.inference import contrast, holm
-from rimshot.surveys.ratings import Rating, analyse_ratings, choice_results, rating_results
+from rimshot.surveys.ratings import Judgment, analyse_ratings, choice_results, rating_results
 from rimshot.surveys.records import Answer, Task
 from rimshot.surveys.results import survey_results
 from rimshot.surveys.store import open_survey
@@ -277,7 +277,7 @@ def simulated_winner(generator, kind, preference, raters=12, items=40):
         ]
         return choice_results(answers).comparisons[0].winner
     ratings = [
-        Rating("humor", system, str(item), str(rater), min(5, max(1, round(generator.normal(3 + sign * lean, 0.8)))))
+        Judgment("humor", system, str(item), str(rater), min(5, max(1, round(generator.normal(3 + sign * lean, 0.8)))))
         for (rater, item), lean in zip(asked, leans, strict=True)
         for system, sign in (("a", 0.5), ("b", -0.5))
     ]

@@ -219,17 +219,45 @@ def test_tasks_for_mechanical_turk_are_ascii_and_show_as_they_were_written(table
 
 @pytest.mark.parametrize("ending", ["csv", "jsonl", "xlsx", "parquet"])
 @pytest.mark.parametrize("what", ["tasks", "labels", "answers"])
-def test_an_export_replaces_only_its_own_earlier_self(make, table, tmp_path, what, ending):
+def test_an_export_replaces_an_earlier_one(make, table, tmp_path, what, ending):
     survey = make("label")
     output = tmp_path / f"out.{ending}"
     export_survey(survey, what, output)
     import_answers(survey, table(["task", "rater", "label"], *([first_task(survey), rater, "1"] for rater in "ab")))
     for _ in range(2):
         assert export_survey(survey, what, output).rows
-    before = output.read_bytes()
-    with pytest.raises(RimshotError, match="Choose another name"):
-        export_survey(make("rate"), "tasks", output)
-    assert output.read_bytes() == before
+    assert export_survey(make("rate"), "tasks", output).rows == 2
+
+
+def test_a_report_replaces_an_earlier_one(make, table, rimshot_command, tmp_path):
+    for kind, answer in ANSWERS.items():
+        survey = make(kind)
+        import_answers(survey, table(["task", "rater", *answer], [first_task(survey), "a", *answer.values()]))
+        assert rimshot_command("survey", "results", survey, "-o", "report.html").code == 0
+        assert f"<h1>{survey.name}</h1>" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_task_that_opens_like_a_formula_shows_as_written_and_cannot_run(table, tmp_path):
+    texts = {"@shop my bag is lost", "=1+1", "-5 stars?", "'Tis odd"}
+    survey = tmp_path / "my.survey"
+    rimshot.create_survey("label", table(["question"], *([text] for text in texts)), survey)
+    cells = [row["question"] for row in exported(survey, "tasks")]
+    assert not any(cell.startswith(("=", "@", "-")) for cell in cells)
+    assert {cell.removeprefix("\u2060") for cell in cells} == texts
+    export_survey(survey, "tasks", tmp_path / "tasks.jsonl")
+    assert {json.loads(line)["question"] for line in (tmp_path / "tasks.jsonl").read_text().splitlines()} == texts
+
+
+@pytest.mark.parametrize(
+    ("column", "kept", "rejected"),
+    [("AssignmentStatus", "Approved", "Rejected"), ("Reject", "", "too fast"), ("rejected", "no", "yes")],
+)
+def test_rejected_ratings_from_elsewhere_do_not_count(table, rimshot_command, column, kept, rejected):
+    rows = [["a", 1, "4 - Good", kept], ["a", 2, 2, kept], ["a", 1, 1, rejected], ["a", 2, "junk", rejected]]
+    ratings = table(["system", "item", "humor", column], *rows)
+    results = rimshot.analyse_ratings(ratings)
+    assert (results.answers, results.rejected, results.means[0].value) == (2, 2, 3.0)
+    assert "left out as rejected: 2." in rimshot_command("survey", "results", "-i", ratings).out
 
 
 def test_a_users_files_and_edits_are_never_replaced(make, table, rimshot_command, tmp_path):

@@ -65,9 +65,9 @@ def add_commands(commands: Subcommands) -> None:
     export.add_argument("-o", "--output", required=True, metavar="FILE", help=".csv, .tsv, .jsonl, .parquet or .xlsx")
     export.add_argument("--seed", type=int, metavar="S", help="another seed draws other partners for the jokes")
 
-    take = add_command(group, "import", "add answers from a crowd platform", _import)
-    take.add_argument("survey", metavar="SURVEY", help=_SURVEY_HELP)
-    add_input_options(take, "a row for each answer", "task", "rater", "answer")
+    importing = add_command(group, "import", "add answers from a crowd platform", _import)
+    importing.add_argument("survey", metavar="SURVEY", help=_SURVEY_HELP)
+    add_input_options(importing, "a row for each answer", "task", "rater", "answer")
 
     _add_rater_commands(group)
     for parser in group.choices.values():
@@ -234,6 +234,8 @@ def _rating_lines(results: "RatingResults") -> list[str]:
 
     raters = f" Raters: {results.raters:,}." if results.raters else ""
     lines = [f"Answers: {results.answers:,}.{raters} Items: {results.items:,}. In brackets: 95% intervals."]
+    if results.rejected:
+        lines.append(f"Rows left out as rejected: {results.rejected:,}.")
     note = caution(results)
     if note:
         lines.append(styled(note, "yellow"))

@@ -140,7 +140,8 @@ def _with_whole_words(rows: Sequence[ScriptRow]) -> list[ScriptRow]:
         above = joined[-1].text if joined and not row.spaced else ""
         is_broken = len(above) >= _SHORTEST_HYPHENATED_ROW and above[-1] == "-" and above[-2].isalpha()
         is_labelled = re.match(r"[\w ]+:", row.text) is not None
-        if is_broken and row.text[0].islower() and not is_labelled:
+        is_suspended = row.text.startswith(("and ", "or ", "to "))  # "high- or low-power"
+        if is_broken and row.text[0].islower() and not (is_labelled or is_suspended):
             joined[-1] = replace(joined[-1], text=above + row.text)
         else:
             joined.append(row)

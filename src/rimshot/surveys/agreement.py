@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 FIRST_RATERS = 3
-MOST_RATERS = 7
+MOST_VOTES = 7
 AGREEING_PERCENT = 70
 
 
@@ -20,7 +20,7 @@ def votes_wanted(jokes: int, serious: int) -> int:
     """
     behind, ahead = sorted((jokes, serious))
     more = 0
-    while ahead + behind + more < MOST_RATERS and not is_agreed(ahead + more, behind):
+    while ahead + behind + more < MOST_VOTES and not is_agreed(ahead + more, behind):
         more += 1
     return more
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rimshot.errors import Fix, RimshotError
-from rimshot.surveys.forms import Form, Question
+from rimshot.surveys.forms import Question, SurveyForm
 from rimshot.surveys.records import Assignment, Review
 from rimshot.surveys.whole import WholeTable, read_whole
 from rimshot.tables.booleans import yes_or_no
@@ -24,10 +24,10 @@ RATER = Column(
     ("rater", "rater id", "worker", "worker id", "annotator", "annotator id", "participant id", "prolific pid"),
 )
 TASK = Column("task", ("task", "task id", "input task"))
+ASSIGNMENT = Column("assignment", ("assignment id",), required=False)
 REVIEW_COLUMNS = (
-    Column("assignment", ("assignment id",), required=False),
     Column("status", ("assignment status", "status"), required=False, preferred=True),
-    Column("reject", ("reject",), required=False),
+    Column("reject", ("reject", "rejected"), required=False, preferred=True),
 )
 
 _WHOLE_FORM = Column("form", ("answer task answers", "task answers"), required=False)
@@ -37,7 +37,7 @@ _TICKS = ("true", "on", "1")
 
 def read_assignments(
     table: PathLike,
-    form: Form,
+    form: SurveyForm,
     layout: Layout,
     task_column: str | None,
     rater_column: str | None,
@@ -46,14 +46,20 @@ def read_assignments(
     """Return an assignment for each row."""
     if answer_column is not None and len(form.questions) > 1:
         raise RimshotError("This survey asks three things. Name their columns fluency, humor and author.")
-    wanted = [replace(TASK, chosen=task_column), replace(RATER, chosen=rater_column), *REVIEW_COLUMNS, _WHOLE_FORM]
+    wanted = [
+        replace(TASK, chosen=task_column),
+        replace(RATER, chosen=rater_column),
+        ASSIGNMENT,
+        *REVIEW_COLUMNS,
+        _WHOLE_FORM,
+    ]
     whole = read_whole(table, wanted, layout)
     rows = _fields_by_row(table, whole)
     answers = {question.name: _answers_to(table, form, question, answer_column, rows) for question in form.questions}
     assignments = []
     for at, (task, rater, id, status, reject, _) in enumerate(whole.wanted):
         typed = {name: column[at] for name, column in answers.items()}
-        assignments.append(Assignment(task.lower(), rater, typed, id, _review(status, reject)))
+        assignments.append(Assignment(task.lower(), rater, typed, id, review_of(status, reject)))
     missing = [name for name, column in answers.items() if not any(column)]
     # A table of nothing but rejections needs no answers.
     if missing and {assignment.review for assignment in assignments} != {"rejected"}:
@@ -80,7 +86,7 @@ def _fields_by_row(table: PathLike, whole: WholeTable) -> list[list[Field]]:
 
 
 def _answers_to(
-    table: PathLike, form: Form, question: Question, chosen: str | None, rows: Sequence[Sequence[Field]]
+    table: PathLike, form: SurveyForm, question: Question, chosen: str | None, rows: Sequence[Sequence[Field]]
 ) -> list[str]:
     name = question.name if chosen is None else _path(chosen)[0]
     answers = [_answer_named(name, question, fields) for fields in rows]
@@ -89,7 +95,7 @@ def _answers_to(
     return [_answer_under_any_name(table, question, fields) for fields in rows]
 
 
-def _review(status: str, reject: str) -> Review:
+def review_of(status: str, reject: str) -> Review:
     """To review a batch offline, one writes a reason in its Reject column."""
     if status.casefold() == "rejected" or (reject and yes_or_no(reject) is not False):
         return "rejected"

@@ -34,7 +34,14 @@ _SLOT = re.compile(r"<([^<>/]+)/>")
 
 @dataclass(frozen=True, slots=True)
 class Design:
-    """`left_out` counts the table's rows that gave no task, by cause."""
+    """What a new survey asks.
+
+    Attributes:
+        tasks: Its questions, versions or pairs. The two orders of a pair are two tasks.
+        answers_wanted: The fewest answers that could finish it.
+        systems: The names of the headlines' versions. Empty for questions.
+        left_out: How many of the table's rows gave no task, by cause.
+    """
 
     tasks: int
     answers_wanted: int
@@ -56,16 +63,21 @@ def create_survey(
     seed: int = 0,
     **layout: str | None,
 ) -> Design:
-    """Write a survey of the file `table` to the new file `output`. Another `seed` gives another order.
+    """Make a survey from a table.
 
-    The `kind` is `label` for questions. Then `only` takes the rows with one verdict of `detect`, and `picture_column`
-    names a column that is not obvious.
-
-    It is `rate` or `compare` for headlines. Then `raters` is the number for each version or pair, and `systems` names
-    the columns of versions. `fill` adds the translated and random versions, as does a `model`: a `rewrite` or `seq2seq`
-    folder that writes the translated one.
-
-    `layout` takes `format`, `encoding`, `sheet`, `text_column` and `about_column`.
+    Args:
+        kind: `label` for questions; `rate` or `compare` for headlines.
+        table: The file of questions, or of headlines and their versions.
+        output: The survey's file, which must be new.
+        only: For questions, take just the rows with this verdict of `detect`.
+        picture_column: For questions, the column of pictures, where it is not obvious.
+        raters: For headlines, the answers to gather for each version or pair. None is 4.
+        systems: For headlines, the columns of versions, in place of `edited`, `translated` and `random`.
+        fill: Write the translated and random versions where they have no column, as is done for plain headlines.
+        model: A `rewrite` or `seq2seq` folder that writes the translated version. It implies `fill`.
+        seed: Another one gives another order.
+        **layout: The table's `format`, `encoding`, `sheet`, `text_column` and `about_column`, where the file does not
+            show them.
     """
     path = Path(output)
     if kind not in FORMS:

@@ -9,9 +9,17 @@ from typing import Literal
 
 from rimshot.errors import RimshotError
 from rimshot.surveys.crowd import read_assignments
-from rimshot.surveys.exports import LABELS, Sheet, answer_sheet, as_html, label_sheet, task_sheet
+from rimshot.surveys.exports import (
+    LABELS,
+    answer_table,
+    as_html,
+    export_headers,
+    label_table,
+    task_table,
+    with_unseen_guard,
+)
 from rimshot.surveys.labels import Voted, paired, voted
-from rimshot.surveys.records import Assignment, Task
+from rimshot.surveys.records import Assignment
 from rimshot.surveys.store import open_survey
 from rimshot.tables.read import Layout, open_table
 from rimshot.tables.table import Column, Table, text_of
@@ -23,7 +31,13 @@ Export = Literal["labels", "unbiased", "biased", "tasks", "mturk", "answers"]
 
 @dataclass(frozen=True, slots=True)
 class Exported:
-    """What was left out: jokes that are `unpaired` for want of a serious partner, and answers that are `uncounted`."""
+    """What an export holds, and what it leaves out.
+
+    Attributes:
+        rows: The rows that were written.
+        unpaired: The jokes that a training set lacks, for want of a serious partner.
+        uncounted: The answers that are rejected, repeated or a removed rater's.
+    """
 
     rows: int
     unpaired: int = 0
@@ -31,11 +45,14 @@ class Exported:
 
 
 def export_survey(survey: PathLike, what: Export, output: PathLike, *, seed: int = 0) -> Exported:
-    """Write one of the tables of the survey in the file `survey`.
+    """Write one of a survey's tables.
 
-    `what` is the unfinished `tasks`, the same spelled for `mturk`, the `answers` that count, every question's `labels`,
-    or the `unbiased` or `biased` training set. `output` names the format, and may replace only an earlier export of
-    this survey. Another `seed` draws other partners for a training set's jokes.
+    Args:
+        survey: The survey's file.
+        what: The unfinished `tasks`, the same spelled for `mturk`, the `answers` that count, every question's
+            `labels`, or the `unbiased` or `biased` training set.
+        output: The file to write, whose name gives the format. It may replace only an unedited export.
+        seed: Another one draws other partners for a training set's jokes.
     """
     path = Path(output)
     format = output_format(path, os.fspath(survey))
@@ -44,24 +61,24 @@ def export_survey(survey: PathLike, what: Export, output: PathLike, *, seed: int
         others = opened.other_columns()
         stored = sum(rater.answers for rater in opened.raters())
     unpaired = 0
-    if what in ("tasks", "mturk"):
-        sheet = task_sheet(opened.kind, tasks, answers, as_html if what == "mturk" else str)
+    if what == "tasks":
+        export = task_table(opened.kind, tasks, answers, with_unseen_guard if format in ("csv", "tsv") else str)
+    elif what == "mturk":
+        export = task_table(opened.kind, tasks, answers, as_html)
     elif what == "answers":
-        sheet = answer_sheet(opened.kind, answers, others)
+        export = answer_table(opened.kind, answers, others)
     elif opened.kind == "label" and what == "labels":
-        sheet = label_sheet(voted(tasks, answers), others, with_repeats=True)
+        export = label_table(voted(tasks, answers), others, with_repeats=True)
     elif opened.kind == "label" and what in ("unbiased", "biased"):
         questions, unpaired = _training_set(voted(tasks, answers), biased=what == "biased", seed=seed)
-        sheet = label_sheet(questions, others, with_repeats=False)
+        export = label_table(questions, others, with_repeats=False)
     else:
         raise RimshotError(f"A {opened.kind} survey has no {what} to export. Export its tasks or answers.")
-    if path.exists() and path.stat().st_size and not _is_earlier_export(path, sheet, tasks):
-        raise RimshotError(
-            f"{path} holds something other than this survey's {what}, or was edited. Choose another name, or delete it."
-        )
-    table = Table(str(survey), sheet.columns, lambda: iter(sheet.rows), len(sheet.rows))
-    write_table(path, format, table, {}, sheet.rows)
-    return Exported(len(sheet.rows), unpaired, stored - len(answers))
+    if path.exists() and path.stat().st_size and not _is_export(path, others.names):
+        raise RimshotError(f"{path} is not a survey's export, or was edited. Choose another name, or delete it.")
+    table = Table(str(survey), export.columns, lambda: iter(export.rows), len(export.rows))
+    write_table(path, format, table, {}, export.rows)
+    return Exported(len(export.rows), unpaired, stored - len(answers))
 
 
 def _training_set(questions: Sequence[Voted], *, biased: bool, seed: int) -> tuple[list[Voted], int]:
@@ -77,24 +94,21 @@ def _training_set(questions: Sequence[Voted], *, biased: bool, seed: int) -> tup
     return pairs, jokes - len(pairs) // 2
 
 
-def _is_earlier_export(path: Path, sheet: Sheet, tasks: Sequence[Task]) -> bool:
-    """Say whether a file has just this sheet's columns, just this survey's tasks, and no label set by hand."""
+def _is_export(path: Path, others: Sequence[str]) -> bool:
+    """Say whether a file has just the columns of an export, with or without `others`, and no label set by hand."""
+    headers = [[*map(_letters, header)] for header in export_headers(others) + export_headers([])]
     try:
-        with open_table(path, [Column("first", (sheet.columns[0],))], Layout(encoding="utf-8")) as table:
+        with open_table(path, [Column("first", ("task", "row"), preferred=True)], Layout()) as table:
             if table.notes or table.title_rows:  # someone added a sheet, totals or a title
                 return False
-            if table.row_count and [*map(_letters, table.columns)] != [*map(_letters, sheet.columns)]:
+            if table.row_count and [*map(_letters, table.columns)] not in headers:
                 return False
-            rows = [dict(zip(table.columns, map(text_of, row), strict=True)) for row in table.rows()]
+            if table.columns[:1] != ["row"]:
+                return True
+            rows = (dict(zip(table.columns, map(text_of, row), strict=True)) for row in table.rows())
+            return all(row["label"] == text_of(LABELS.get(row["outcome"])) for row in rows)
     except RimshotError:
         return False
-    if sheet.columns[0] == "task":
-        ids = {task.id for task in tasks}
-        return all(row["task"] in ids for row in rows)
-    questions = {_letters(task.shown["question"]) for task in tasks}
-    return all(
-        _letters(row["question"]) in questions and row["label"] == text_of(LABELS.get(row["outcome"])) for row in rows
-    )
 
 
 def _letters(text: str) -> str:
@@ -111,12 +125,19 @@ def import_answers(
     answer_column: str | None = None,
     **layout: str | None,
 ) -> dict[str, int]:
-    """Add the answers in the file `table` to the survey in the file `survey`, all or none.
+    """Add a table's answers to a survey, all or none. Importing the same table again changes nothing.
 
-    `task_column`, `rater_column` and `answer_column` name columns that are not obvious, and `layout` takes `format`,
-    `encoding` and `sheet`. Rows are counted as `new`, `repeated`, `conflicting`, `blank`, `rejected`, `reinstated`
-    (approved after a rejection) or `removed` (by a removed rater). Of the rejected, `withdrawn` had counted until now.
-    Importing the same table again changes nothing.
+    Args:
+        survey: The survey's file.
+        table: The file of answers, with a row for each.
+        task_column: The column of task ids, where it is not obvious.
+        rater_column: The column of raters' names, likewise.
+        answer_column: The column or field of answers, likewise, for a `label` or `compare` survey.
+        **layout: The table's `format`, `encoding` and `sheet`, where the file does not show them.
+
+    Returns:
+        How many rows were `new`, `repeated`, `conflicting`, `blank`, `rejected`, `reinstated` (approved after a
+        rejection) or `removed` (a removed rater's). Of the rejected, `withdrawn` had counted until now.
     """
     number = 0
 

@@ -6,35 +6,62 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from rimshot.surveys.crowd import REVIEW_COLUMNS, TASK
+from rimshot.surveys.crowd import ASSIGNMENT, REVIEW_COLUMNS, TASK
 from rimshot.surveys.forms import FORMS, Kind
 from rimshot.surveys.labels import Voted
 from rimshot.surveys.ratings import RATING_COLUMNS
 from rimshot.surveys.records import Answer, OtherColumns, Task
 from rimshot.tables.booleans import LABEL_NAMES
+from rimshot.tables.guard import guarded
 from rimshot.tables.table import Column, Row, about_column, text_column
 
 LABELS = {"joke": 1, "serious": 0}
 
 _SYSTEM_COLUMNS = {"label": (), "rate": ("system",), "compare": ("left_system", "right_system")}
 _LABEL_COLUMNS = ("row", "question", "title", "label", "outcome", "votes", "joke_votes", "agreement")
+_WORD_JOINER = "\u2060"
 _READ_BY_TRAIN = (text_column(), about_column(), Column("label", LABEL_NAMES))
-_READ_FROM_ANSWERS = (TASK, *REVIEW_COLUMNS, *RATING_COLUMNS)
+_READ_FROM_ANSWERS = (TASK, ASSIGNMENT, *REVIEW_COLUMNS, *RATING_COLUMNS)
 
 
 @dataclass(frozen=True, slots=True)
-class Sheet:
+class ExportTable:
     columns: list[str]
     rows: list[Row]
 
 
-def task_sheet(kind: Kind, tasks: Sequence[Task], answers: Sequence[Answer], spell: Callable[[str], str]) -> Sheet:
+def export_headers(others: Sequence[str]) -> list[list[str]]:
+    """Return the columns of every export, of any kind of survey that keeps the user's columns `others`."""
+    headers = [_label_columns(others)]
+    for kind in FORMS:
+        headers += [_task_columns(kind), _answer_columns(kind, others)]
+    return headers
+
+
+def _task_columns(kind: Kind) -> list[str]:
+    return ["task", *FORMS[kind].shown, "answers_wanted"]
+
+
+def _answer_columns(kind: Kind, others: Sequence[str]) -> list[str]:
+    form = FORMS[kind]
+    asked = [question.name for question in form.questions]
+    ours = ["task", "row", *form.shown, *_SYSTEM_COLUMNS[kind], "rater", *asked, "time"]
+    return _beside(ours, others, _READ_FROM_ANSWERS)
+
+
+def _label_columns(others: Sequence[str]) -> list[str]:
+    return _beside(_LABEL_COLUMNS, others, _READ_BY_TRAIN)
+
+
+def task_table(
+    kind: Kind, tasks: Sequence[Task], answers: Sequence[Answer], spell: Callable[[str], str]
+) -> ExportTable:
     """Return the unfinished tasks, with each text as `spell` writes it."""
     unfinished = [task for task in tasks if task.wanted]
     if kind == "compare":
         unfinished = _one_order_each(unfinished, answers)
     rows: list[Row] = [[task.id, *map(spell, task.shown.values()), task.wanted] for task in unfinished]
-    return Sheet(["task", *FORMS[kind].shown, "answers_wanted"], rows)
+    return ExportTable(_task_columns(kind), rows)
 
 
 def _one_order_each(tasks: Sequence[Task], answers: Sequence[Answer]) -> list[Task]:
@@ -52,6 +79,15 @@ def _one_order_each(tasks: Sequence[Task], answers: Sequence[Answer]) -> list[Ta
     return [chosen[unit] for unit in orders]
 
 
+def with_unseen_guard(text: str) -> str:
+    r"""Keep a spreadsheet from running a text by a character that raters cannot see, as they would an apostrophe.
+
+    >>> with_unseen_guard("@shop hello"), with_unseen_guard("hello")
+    ('\u2060@shop hello', 'hello')
+    """
+    return text if guarded(text) == text else _WORD_JOINER + text
+
+
 def as_html(text: str) -> str:
     """Spell a text for Mechanical Turk, which pastes cells into a page as they are and refuses a file with emoji.
 
@@ -64,10 +100,7 @@ def as_html(text: str) -> str:
     return "<br>".join(escaped.splitlines())
 
 
-def answer_sheet(kind: Kind, answers: Sequence[Answer], others: OtherColumns) -> Sheet:
-    form = FORMS[kind]
-    asked = [question.name for question in form.questions]
-    columns = ["task", "row", *form.shown, *_SYSTEM_COLUMNS[kind], "rater", *asked, "time"]
+def answer_table(kind: Kind, answers: Sequence[Answer], others: OtherColumns) -> ExportTable:
     rows = []
     for answer in answers:
         task = answer.task
@@ -75,10 +108,10 @@ def answer_sheet(kind: Kind, answers: Sequence[Answer], others: OtherColumns) ->
         other_cells = others.cells[task.sources[0]] if task.sources else []
         row = [task.id, task.row, *task.shown.values(), *task.systems, answer.rater, *choices, answer.time]
         rows.append([*row, *other_cells])
-    return Sheet(_beside(columns, others.names, _READ_FROM_ANSWERS), rows)
+    return ExportTable(_answer_columns(kind, others.names), rows)
 
 
-def label_sheet(questions: Sequence[Voted], others: OtherColumns, *, with_repeats: bool) -> Sheet:
+def label_table(questions: Sequence[Voted], others: OtherColumns, *, with_repeats: bool) -> ExportTable:
     """`with_repeats` gives a row to each of the input's rows that asked a question, so that every id has its label."""
     rows: list[Row] = []
     for question in questions:
@@ -90,7 +123,7 @@ def label_sheet(questions: Sequence[Voted], others: OtherColumns, *, with_repeat
             rows.append([row, task.shown["question"], task.shown["title"], *votes, *others.cells.get(row, [])])
     if with_repeats:
         rows.sort(key=lambda row: row[0])
-    return Sheet(_beside(_LABEL_COLUMNS, others.names, _READ_BY_TRAIN), rows)
+    return ExportTable(_label_columns(others.names), rows)
 
 
 def _beside(ours: Sequence[str], theirs: Sequence[str], read_later: Sequence[Column]) -> list[str]:

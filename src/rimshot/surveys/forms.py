@@ -54,7 +54,7 @@ class Question:
 
 
 @dataclass(frozen=True, slots=True)
-class Form:
+class SurveyForm:
     """`shown` names all that a rater sees of a task."""
 
     title: str
@@ -66,15 +66,15 @@ class Form:
         return {question.name: question.choice(typed.get(question.name, "")) for question in self.questions}
 
 
-FORMS: dict[Kind, Form] = {
-    "label": Form(
+FORMS: dict[Kind, SurveyForm] = {
+    "label": SurveyForm(
         "Joke or serious?",
         "You will see questions that shoppers asked about products. Say whether each was meant as a joke, even a "
         "poor one. An odd, angry or badly written question is serious if its writer wants an answer.",
         ("title", "picture", "question"),
         (Question("label", "Is this question meant as a joke?", {"joke": "A joke", "serious": "Serious"}),),
     ),
-    "rate": Form(
+    "rate": SurveyForm(
         "Rate some headlines",
         "You will see headlines, some by people and some by machines. A few will look alike: judge each on its own, "
         "by your first impression.",
@@ -85,7 +85,7 @@ FORMS: dict[Kind, Form] = {
             Question("author", "Who wrote it?", {"person": "A person", "machine": "A machine"}),
         ),
     ),
-    "compare": Form(
+    "compare": SurveyForm(
         "Which is funnier?",
         "You will see pairs of headlines. Choose the funnier of each pair, even if neither makes you laugh.",
         ("left", "right"),

@@ -41,10 +41,14 @@ class Voted:
 
 @dataclass(frozen=True, slots=True)
 class LabelResults:
-    """`outcomes` counts the questions that are `joke`, `serious`, `disputed` (no 70% in seven votes) and `open`.
+    """What a labelling survey shows.
 
-    `kappa` is Fleiss's, over each question's first three votes. `mean_agreement` is the majority's share of all
-    votes, over the finished questions. Each is None until there are votes enough to give it.
+    Attributes:
+        answers: The votes that count.
+        raters: How many people gave them.
+        outcomes: How many questions are `joke`, `serious`, `disputed` (no 70% in seven votes) and `open`.
+        kappa: Fleiss's kappa over each question's first three votes. None until there are votes enough.
+        mean_agreement: The majority's share of the votes, over the finished questions. None likewise.
     """
 
     answers: int
@@ -65,14 +69,15 @@ def voted(tasks: Sequence[Task], answers: Sequence[Answer]) -> list[Voted]:
 def label_results(tasks: Sequence[Task], answers: Sequence[Answer]) -> LabelResults:
     questions = voted(tasks, answers)
     outcomes = [question.outcome for question in questions]
-    jokes = [q.votes[:FIRST_RATERS].count("joke") for q in questions if len(q.votes) >= FIRST_RATERS]
-    first = np.array([(count, FIRST_RATERS - count) for count in jokes])
+    first_votes = [question.votes[:FIRST_RATERS] for question in questions if len(question.votes) >= FIRST_RATERS]
+    counts = np.array([(votes.count("joke"), votes.count("serious")) for votes in first_votes])
+    has_kappa = len(counts) > 1 and not math.isnan(fleiss_kappa(counts))
     shares = [question.agreement for question in questions if question.outcome != "open"]
     return LabelResults(
         len(answers),
         len({answer.rater for answer in answers}),
         {outcome: outcomes.count(outcome) for outcome in ("joke", "serious", "disputed", "open")},
-        bootstrap(fleiss_kappa, first) if len(jokes) > 1 and not math.isnan(fleiss_kappa(first)) else None,
+        bootstrap(fleiss_kappa, counts) if has_kappa else None,
         bootstrap(np.mean, np.array(shares)) if len(shares) > 1 else None,
     )
 

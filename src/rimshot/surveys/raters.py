@@ -12,15 +12,21 @@ PathLike = str | os.PathLike[str]
 
 
 def survey_raters(survey: PathLike) -> list[Rater]:
-    """Return everyone who has answered the survey in the file `survey`, removed or not."""
+    """Return everyone who has answered a survey, removed or not, in the order that they came.
+
+    Args:
+        survey: The survey's file.
+    """
     with open_survey(survey, read_only=True) as opened:
         return opened.raters()
 
 
 def remove_raters(survey: PathLike, raters: str | Iterable[str]) -> list[Rater]:
-    """Stop counting some raters' answers, even ones that come later, and return those raters.
+    """Stop counting some raters' answers, even later ones, and return those raters. The survey keeps the answers.
 
-    `survey` is the survey's file, which keeps the answers for `restore_raters`. `raters` is a name, or several.
+    Args:
+        survey: The survey's file.
+        raters: A name that `survey_raters` gives, or several.
     """
     return _set_removed(survey, raters, is_removed=True)
 
@@ -28,7 +34,9 @@ def remove_raters(survey: PathLike, raters: str | Iterable[str]) -> list[Rater]:
 def restore_raters(survey: PathLike, raters: str | Iterable[str]) -> list[Rater]:
     """Count removed raters' answers again, and return those raters. Rejected assignments stay rejected.
 
-    `survey` is the survey's file. `raters` is a name, or several.
+    Args:
+        survey: The survey's file.
+        raters: A name that `survey_raters` gives, or several.
     """
     return _set_removed(survey, raters, is_removed=False)
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rimshot.errors import RimshotError
-from rimshot.surveys.crowd import RATER
+from rimshot.surveys.crowd import RATER, REVIEW_COLUMNS, review_of
 from rimshot.surveys.forms import FORMS
 from rimshot.surveys.inference import Contrast, contrast, holm
 from rimshot.surveys.records import Answer
@@ -35,7 +35,7 @@ _PAPER_ORDER = ("original", "edited", "translated", "random")
 
 
 @dataclass(frozen=True, slots=True)
-class Rating:
+class Judgment:
     """One rater's value on one of `SCALES`. `person` is 1 where they took the text for a person's."""
 
     measure: str
@@ -47,7 +47,16 @@ class Rating:
 
 @dataclass(frozen=True, slots=True)
 class Mean:
-    """A system's mean of `count` answers, with its 95% interval."""
+    """A system's mean on one measure.
+
+    Attributes:
+        measure: `fluency` or `humor`, from 1 to 5, or `person`, the share of texts that were taken for a person's.
+        system: What wrote the texts.
+        value: The mean.
+        low: The lower end of its 95% interval. None where there are too few items.
+        high: The upper end, likewise.
+        count: The answers behind it.
+    """
 
     measure: str
     system: str
@@ -59,9 +68,17 @@ class Mean:
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
-    """`value` is the first system's mean less the second's, or for `funnier` the share of choices that it won.
+    """A test of two systems on one measure.
 
-    `p` is adjusted for all the comparisons on its measure; the 95% interval is not.
+    Attributes:
+        measure: As in `Mean`, or `funnier` for an A/B survey.
+        first: One system.
+        second: The other.
+        value: The first's mean less the second's, or for `funnier` the share of choices that the first won.
+        low: The lower end of its 95% interval. None where there are too few items.
+        high: The upper end, likewise.
+        count: The answers behind it.
+        p: The two-sided p-value, adjusted for all the comparisons on its measure. The interval is not adjusted.
     """
 
     measure: str
@@ -75,6 +92,7 @@ class Comparison:
 
     @property
     def winner(self) -> str | None:
+        """The higher system, if `p` is under 0.05."""
         if self.p is None or self.p >= SIGNIFICANT_BELOW:
             return None
         even = 0.5 if self.measure == "funnier" else 0.0
@@ -83,13 +101,23 @@ class Comparison:
 
 @dataclass(frozen=True, slots=True)
 class RatingResults:
-    """`raters` is None where a table does not name them."""
+    """What ratings, or choices between pairs, show.
+
+    Attributes:
+        answers: The answers that count.
+        raters: How many people gave them. None where a table does not name them.
+        items: The headlines. All versions of one are one item.
+        means: Each system's mean on each measure. An A/B survey has none.
+        comparisons: A test of each pair of systems on each measure.
+        rejected: The rows that `analyse_ratings` left out as rejected.
+    """
 
     answers: int
     raters: int | None
     items: int
     means: tuple[Mean, ...]
     comparisons: tuple[Comparison, ...]
+    rejected: int = 0
 
 
 def _ordered(systems: Iterable[str]) -> list[str]:
@@ -103,30 +131,35 @@ def _numbered(names: Iterable[object]) -> NDArray[np.int_]:
 
 
 def _within(found: Contrast, least: float, most: float, shift: float = 0) -> tuple[float, float | None, float | None]:
-    low, high = (None if x is None else round(min(max(x + shift, least), most), 4) for x in (found.low, found.high))
-    return round(found.value + shift, 4), low, high
+    """Return a value and its interval, which is cut to the scale."""
+
+    def bounded(end: float | None) -> float | None:
+        return None if end is None else round(min(max(end + shift, least), most), 4)
+
+    return round(found.value + shift, 4), bounded(found.low), bounded(found.high)
 
 
 def _adjusted(family: Sequence[Comparison]) -> list[Comparison]:
     return [replace(one, p=p) for one, p in zip(family, holm([one.p for one in family]), strict=True)]
 
 
-def rating_results(ratings: Sequence[Rating], answers: int) -> RatingResults:
+def rating_results(ratings: Sequence[Judgment], answers: int) -> RatingResults:
     means = []
     comparisons = []
     for measure, (least, most) in SCALES.items():
         given = [rating for rating in ratings if rating.measure == measure]
         values = np.array([rating.value for rating in given])
         names = np.array([rating.system for rating in given])
-        clusters = _numbered(rating.rater for rating in given), _numbered(rating.item for rating in given)
+        rater_numbers = _numbered(rating.rater for rating in given)
+        item_numbers = _numbered(rating.item for rating in given)
         members = {system: (names == system).astype(int) for system in _ordered(names.tolist())}
         for system, signs in members.items():
-            found = contrast(values, signs, *clusters)
+            found = contrast(values, signs, rater_numbers, item_numbers)
             means.append(Mean(measure, system, *_within(found, least, most), int(signs.sum())))
         family = []
         for first, second in combinations(members, 2):
             signs = members[first] - members[second]
-            found = contrast(values, signs, *clusters)
+            found = contrast(values, signs, rater_numbers, item_numbers)
             difference = _within(found, least - most, most - least)
             family.append(Comparison(measure, first, second, *difference, int(np.count_nonzero(signs)), found.p))
         comparisons += _adjusted(family)
@@ -135,9 +168,9 @@ def rating_results(ratings: Sequence[Rating], answers: int) -> RatingResults:
     return RatingResults(answers, None if raters == {""} else len(raters), len(items), tuple(means), tuple(comparisons))
 
 
-def ratings_of(answers: Iterable[Answer]) -> list[Rating]:
+def ratings_of(answers: Iterable[Answer]) -> list[Judgment]:
     return [
-        Rating(measure, answer.task.systems[0], str(answer.task.row), answer.rater, float(value))
+        Judgment(measure, answer.task.systems[0], str(answer.task.row), answer.rater, float(value))
         for answer in answers
         for measure, value in (
             ("fluency", answer.choices["fluency"]),
@@ -163,8 +196,9 @@ def choice_results(answers: Sequence[Answer]) -> RatingResults:
         for answer in given:
             votes[answer.rater, answer.task.row, answer.task.unit].append(_winner(answer))
         won = np.array([winners.count(first) / len(winners) for winners in votes.values()])
-        clusters = _numbered(rater for rater, _, _ in votes), _numbered(row for _, row, _ in votes)
-        found = contrast(won - 0.5, np.ones(len(votes), int), *clusters)
+        rater_numbers = _numbered(rater for rater, _, _ in votes)
+        item_numbers = _numbered(row for _, row, _ in votes)
+        found = contrast(won - 0.5, np.ones(len(votes), int), rater_numbers, item_numbers)
         family.append(Comparison("funnier", first, second, *_within(found, 0, 1, 0.5), len(given), found.p))
     raters = {answer.rater for answer in answers}
     items = {answer.task.row for answer in answers}
@@ -174,38 +208,50 @@ def choice_results(answers: Sequence[Answer]) -> RatingResults:
 def analyse_ratings(
     table: str | os.PathLike[str], *, rater_column: str | None = None, **layout: str | None
 ) -> RatingResults:
-    """Analyse ratings that were gathered elsewhere.
+    """Analyse ratings that were gathered elsewhere, without those that are marked as rejected.
 
-    The file `table` has a row for each answer, or for each text's mean. `rater_column` names a column that is not
-    obvious, and `layout` takes `format`, `encoding`, `sheet` and `text_column`.
+    Args:
+        table: A file with a row for each answer, or for each text's mean.
+        rater_column: The column of raters' names, where it is not obvious.
+        **layout: The table's `format`, `encoding`, `sheet` and `text_column`, where the file does not show them.
     """
     given = Layout(**layout)
     chosen = {"text": given.text_column, "rater": rater_column}
     columns = [replace(column, chosen=chosen.get(column.role)) for column in RATING_COLUMNS]
-    rows = [[cell.strip() for cell in cells] for cells in read_cells(table, columns, given)]
     ratings = []
-    for number, (system, item, text, rater, *cells) in enumerate(rows, 1):
+    answers = 0
+    rejected = 0
+    for number, row in enumerate(read_cells(table, [*columns, *REVIEW_COLUMNS], given), 1):
+        system, item, text, rater, *cells, status, reject = map(str.strip, row)
+        if review_of(status, reject) == "rejected":
+            rejected += 1
+            continue
+        if not any(cells):
+            continue
+        answers += 1
         try:
-            if any(cells) and not (system and (item or text)):
+            if not (system and (item or text)):
                 raise RimshotError("a rating has no system, or neither an item nor a text. Add what it is a rating of.")
             ratings += [
-                Rating(measure, system, item or text, rater, _value(measure, cell))
+                Judgment(measure, system, item or text, rater, _value(measure, cell))
                 for measure, cell in zip(SCALES, cells, strict=True)
                 if cell
             ]
         except RimshotError as error:
             raise RimshotError(f"{table}, row {number}: {error}") from None
+    if rejected and not ratings:
+        raise RimshotError(f"Every rating in {table} is marked as rejected. Check its status and reject columns.")
     if not 0 < len({rating.system for rating in ratings}) <= MOST_SYSTEMS:
         raise RimshotError(f"{table} must rate 1 to {MOST_SYSTEMS} systems, in a fluency, humor or author column.")
-    answered = [cells for cells in rows if any(cells[-len(SCALES) :])]
-    return rating_results(ratings, len(answered))
+    return replace(rating_results(ratings, answers), rejected=rejected)
 
 
 def _value(measure: str, cell: str) -> float:
+    _, scale, author = FORMS["rate"].questions
     if measure == "person":
-        return float(FORMS["rate"].questions[-1].choice(cell) == "person")
+        return 1.0 if author.choice(cell) == "person" else 0.0
     try:
-        value = float(cell.replace(",", "."))
+        value = float(scale.option_named(cell) or cell.replace(",", "."))
     except ValueError:
         value = math.nan
     if not 1 <= value <= 5:

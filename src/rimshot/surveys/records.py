@@ -58,7 +58,14 @@ class Assignment:
 
 @dataclass(frozen=True, slots=True)
 class Rater:
-    """`answers` counts all that a rater gave. Those that are `rejected` do not count, nor any if `removed`."""
+    """Someone who has answered a survey.
+
+    Attributes:
+        name: Their name in the link or on the platform, or else a random one.
+        answers: All the answers that they gave.
+        rejected: Those that were rejected, which do not count.
+        removed: They were removed, so that none of their answers counts.
+    """
 
     name: str
     answers: int
@@ -68,7 +75,16 @@ class Rater:
 
 @dataclass(frozen=True, slots=True)
 class Progress:
-    """`answers_wanted` is the fewest that could finish the survey."""
+    """How far a survey has come.
+
+    Attributes:
+        kind: `label`, `rate` or `compare`.
+        tasks: All its tasks. The two orders of a pair are two.
+        finished: The tasks that want no more answers.
+        answers: The answers that count.
+        answers_wanted: The fewest more that could finish the survey.
+        raters: The people whose answers count.
+    """
 
     kind: Kind
     tasks: int

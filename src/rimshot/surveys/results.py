@@ -1,7 +1,6 @@
 """A survey's results, as figures and as a page."""
 
 import os
-import re
 from itertools import groupby
 from pathlib import Path
 
@@ -21,9 +20,15 @@ MEASURES = {
 # With fewer, only a very large difference can be told from the raters' own tastes.
 FEW_RATERS = 6
 
+_REPORT_TITLE_END = " · Rimshot</title>".encode()
+
 
 def survey_results(survey: str | os.PathLike[str]) -> LabelResults | RatingResults:
-    """Return what the answers that count show so far, for the survey in the file `survey`."""
+    """Return what the answers that count show so far: agreement for labels, and means and tests for headlines.
+
+    Args:
+        survey: The survey's file.
+    """
     with open_survey(survey, read_only=True) as opened:
         tasks, answers = opened.contents()
     if not answers:
@@ -59,14 +64,7 @@ def write_report(results: LabelResults | RatingResults, path: Path, source: Path
             means={measure: [*group] for measure, group in groupby(results.means, lambda mean: mean.measure)},
             tests={measure: [*group] for measure, group in groupby(results.comparisons, lambda test: test.measure)},
         )
-    content = page.encode(errors="replace")
-    if path.exists() and path.stat().st_size and _title(path.read_bytes()) != _title(content):
-        raise RimshotError(f"{path} is not an earlier report on {source.name}. Choose another name, or delete it.")
+    if path.exists() and path.stat().st_size and _REPORT_TITLE_END not in path.read_bytes():
+        raise RimshotError(f"{path} is not one of Rimshot's reports. Choose another name, or delete it.")
     with staged(path) as draft:
-        draft.write_bytes(content)
-
-
-def _title(page: bytes) -> bytes | None:
-    """A report's title names Rimshot and the file that it is about."""
-    found = re.search(rb"<title>(.*?)</title>", page)
-    return found[1] if found else None
+        draft.write_bytes(page.encode(errors="replace"))

@@ -71,7 +71,7 @@ def create_tables(database: sqlite3.Connection) -> None:
     upgrade(database)
 
 
-def format_of(path: Path, database: sqlite3.Connection) -> int:
+def version_of(path: Path, database: sqlite3.Connection) -> int:
     """Return a file's format, if it is a survey that this Rimshot reads."""
     [(application, version)] = database.execute("SELECT * FROM pragma_application_id, pragma_user_version")
     if application != _APPLICATION_ID:

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from rimshot.errors import RimshotError
 from rimshot.surveys import schema
+from rimshot.surveys.answer_log import AnswerLog, Outcome
 from rimshot.surveys.forms import FORMS, Kind
-from rimshot.surveys.ledger import Ledger, Outcome
 from rimshot.surveys.records import Answer, Assignment, OtherColumns, Progress, Rater, Task
 from rimshot.system import staged
 
@@ -105,7 +105,7 @@ def open_survey(file: str | os.PathLike[str], *, read_only: bool = False) -> Ite
         with _explained(path):
             database = stack.enter_context(_connect(path))
             database.executescript(schema.DURABLE)
-            if schema.format_of(path, database) < schema.FORMAT_VERSION:
+            if schema.version_of(path, database) < schema.FORMAT_VERSION:
                 if read_only:
                     copy = stack.enter_context(_connect(""))
                     database.backup(copy)
@@ -128,7 +128,7 @@ class Survey:
         self.form = FORMS[kind]
         self._size: int = size
         self._database = database
-        self._ledger = Ledger(database, kind, raters)
+        self._answer_log = AnswerLog(database, kind, raters)
         self._lock = threading.Lock()
 
     @contextmanager
@@ -169,7 +169,7 @@ class Survey:
         outcomes = []
         with self._transaction("IMMEDIATE") as database:
             for task, rater, typed in answers:
-                [outcome] = self._ledger.enter([Assignment(task, rater, self.form.choices(typed))])
+                [outcome] = self._answer_log.enter([Assignment(task, rater, self.form.choices(typed))])
                 outcomes.append(outcome)
                 if outcome == "new":
                     database.execute("UPDATE answers SET can_take_back = 0 WHERE rater = ? AND can_take_back", (rater,))
@@ -181,7 +181,7 @@ class Survey:
     def record_imported(self, assignments: Iterable[Assignment]) -> list[Outcome]:
         """Store a crowd platform's assignments and their reviews, all or none."""
         with self._transaction("IMMEDIATE"):
-            return self._ledger.enter(assignments)
+            return self._answer_log.enter(assignments)
 
     def task_to_take_back(self, rater: str) -> str | None:
         """Return the id of the task that a rater last answered on the page, unless they have just taken one back."""
@@ -194,11 +194,11 @@ class Survey:
         query = f"SELECT number, position, tasks.unit {_LAST_ANSWER} AND id = ?"
         with self._transaction("IMMEDIATE") as database:
             found = database.execute(query, (rater, task)).fetchone()
-            if found is None or rater in self._ledger.removed():
+            if found is None or rater in self._answer_log.removed():
                 return
             number, position, unit = found
             database.execute("DELETE FROM answers WHERE number = ?", (number,))
-            self._ledger.recount(unit)
+            self._answer_log.recount(unit)
             self._hold(rater, position)
 
     def raters(self) -> list[Rater]:
@@ -219,7 +219,7 @@ class Survey:
                 database.execute("DELETE FROM holds WHERE rater = ?", (rater,))
                 units.update(unit for (unit,) in database.execute("SELECT unit FROM answers WHERE rater = ?", (rater,)))
             for unit in units:
-                self._ledger.recount(unit)
+                self._answer_log.recount(unit)
 
     def picture(self, task: str) -> tuple[bytes, str] | None:
         """Return the content and media type of a task's stored picture."""
@@ -254,6 +254,10 @@ def _task(row: int, unit: int, shown: str, systems: str, wanted: int, id: str, s
 
 
 def survey_progress(survey: str | os.PathLike[str]) -> Progress:
-    """Return how far the survey in the file `survey` has come, by the answers that count."""
+    """Return how far a survey has come, by the answers that count.
+
+    Args:
+        survey: The survey's file.
+    """
     with open_survey(survey, read_only=True) as opened:
         return opened.progress()

@@ -6,6 +6,7 @@ import secrets
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from typing import Literal
 from urllib.parse import urlencode
 
 from fastapi import FastAPI, Request, Response
@@ -17,7 +18,7 @@ from starlette.types import Scope
 
 from rimshot.errors import RimshotError
 from rimshot.reports.page import render
-from rimshot.surveys.ledger import LONGEST_RATER
+from rimshot.surveys.answer_log import LONGEST_RATER
 from rimshot.surveys.pictures import is_address
 from rimshot.surveys.records import Task
 from rimshot.surveys.store import Survey, open_survey
@@ -49,10 +50,10 @@ class Terms:
 
 
 @dataclass(frozen=True, slots=True)
-class _View:
+class _PageState:
     """All that the page may show, which cannot reveal a system. `last_task` is the one that may be taken back."""
 
-    state: str
+    state: Literal["new", "asking", "waiting", "done", "failed"]
     note: str = ""
     answered: int = 0
     most: int | None = None
@@ -70,7 +71,7 @@ def _admit(scope: Scope, headers: Headers) -> int:
     return ANSWER_BYTES
 
 
-def _page(survey: Survey, view: _View, status: int = 200) -> HTMLResponse:
+def _page(survey: Survey, view: _PageState, status: int = 200) -> HTMLResponse:
     page = render("survey_task.html", form=survey.form, view=view)
     return HTMLResponse(page.encode(errors="replace"), status, _POLICY)
 
@@ -91,12 +92,12 @@ def _picture_address(survey: Survey, task: Task) -> str:
     return f"{survey.key}/pictures/{task.id}" if picture and not is_address(picture) else picture
 
 
-def _view_for(survey: Survey, terms: Terms, rater: str, request: Request) -> _View:
+def _state_for(survey: Survey, terms: Terms, rater: str, request: Request) -> _PageState:
     query = request.query_params
     answered, has_more = survey.standing(rater)
     has_done_enough = terms.tasks_per_rater is not None and answered >= terms.tasks_per_rater
     task = None if has_done_enough else survey.next_task(rater)
-    view = _View(
+    view = _PageState(
         state="done",
         note=_CONFLICT if "kept" in query else "",
         answered=answered,
@@ -138,9 +139,9 @@ def raters_app(surveys: Sequence[Survey], terms: Terms) -> FastAPI:
         survey = find(key)
         rater = _rater_of(request)
         if rater:
-            return _page(survey, _view_for(survey, terms, rater, request))
+            return _page(survey, _state_for(survey, terms, rater, request))
         # No task is held yet: this may be only a chat program fetching a preview of the link.
-        page = _page(survey, _View("new", _NO_COOKIE if "start" in request.query_params else ""))
+        page = _page(survey, _PageState("new", _NO_COOKIE if "start" in request.query_params else ""))
         page.set_cookie(_COOKIE, f"r{secrets.token_hex(8)}", _COOKIE_SECONDS, httponly=True)
         return page
 
@@ -149,15 +150,15 @@ def raters_app(surveys: Sequence[Survey], terms: Terms) -> FastAPI:
         survey = find(key)
         rater = _rater_of(request)
         if not rater:
-            return _page(survey, _View("failed", _NO_COOKIE), 400)
+            return _page(survey, _PageState("failed", _NO_COOKIE), 400)
         async with request.form(max_files=0) as form:
             typed = {name: str(value) for name, value in form.items()}
         try:
             news = await run_in_threadpool(_act, survey, rater, typed)
         except RimshotError as error:
-            return _page(survey, _View("failed", f"That answer was not saved: {error}"), 422)
+            return _page(survey, _PageState("failed", f"That answer was not saved: {error}"), 422)
         except OSError:
-            return _page(survey, _View("failed", _NOT_SAVED), 503)
+            return _page(survey, _PageState("failed", _NOT_SAVED), 503)
         url = request.url.remove_query_params(["kept", "again"]).include_query_params(**news)
         return RedirectResponse(f"{key}?{url.query}", 303)
 
@@ -180,9 +181,14 @@ def serve_surveys(
     tasks_per_rater: int | None = None,
     completion_code: str | None = None,
 ) -> None:
-    """Print a link for each file of `surveys`, and take answers on `host` and `port` until Ctrl-C.
+    """Print a raters' link for each survey, and take answers until Ctrl-C.
 
-    No rater is asked for more than `tasks_per_rater`. One who has finished is shown the `completion_code`.
+    Args:
+        surveys: The surveys' files.
+        host: The address to listen on. `0.0.0.0` admits other machines.
+        port: The port. 0 takes a free one.
+        tasks_per_rater: The most that a rater is asked for. None sets no limit.
+        completion_code: A code that a rater is shown on finishing, as Prolific needs.
     """
     if tasks_per_rater is not None and tasks_per_rater < 1:
         raise RimshotError(f"Ask each rater for 1 task or more, not {tasks_per_rater}.")

@@ -119,7 +119,9 @@ def _words(text: pypdfium2.PdfTextPage, page_height: float) -> Iterator[_Printed
 
 def _place_of(text: pypdfium2.PdfTextPage, at: int) -> tuple[float, float, float]:
     """Return a character's origin, and the height of a line in its font."""
-    x, y, matrix = ctypes.c_double(), ctypes.c_double(), raw.FS_MATRIX()
+    x = ctypes.c_double()
+    y = ctypes.c_double()
+    matrix = raw.FS_MATRIX()
     raw.FPDFText_GetCharOrigin(text, at, x, y)
     raw.FPDFText_GetMatrix(text, at, matrix)
     size = raw.FPDFText_GetFontSize(text, at) * math.hypot(matrix.c, matrix.d)

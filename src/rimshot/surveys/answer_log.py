@@ -32,7 +32,7 @@ class _Stored:
 
 
 @dataclass(frozen=True, slots=True)
-class Ledger:
+class AnswerLog:
     """`raters_wanted` is the number for each version or pair. Labelling finds its own."""
 
     database: sqlite3.Connection
@@ -81,7 +81,8 @@ class Ledger:
         return "new"
 
     def _place_of(self, assignment: Assignment) -> tuple[int, int]:
-        rater, task = assignment.rater, assignment.task
+        rater = assignment.rater
+        task = assignment.task
         if not 0 < len(rater) <= LONGEST_RATER or not rater.isprintable():
             raise RimshotError(f"the rater is {rater[:40]!r}. Name each in 1 to {LONGEST_RATER} characters.")
         found = self.database.execute("SELECT position, unit FROM tasks WHERE id = ?", (task,)).fetchone()
