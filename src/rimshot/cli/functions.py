@@ -16,7 +16,7 @@ from rimshot.cli.options import (
 )
 from rimshot.clock import seconds_of
 from rimshot.commands import COMMANDS, GROUPS
-from rimshot.declarations import Channel, Files, Option, Seconds
+from rimshot.declarations import Channel, Command, Files, Option, Seconds
 from rimshot.errors import Fix
 
 # Each adds a shape's inputs and outputs to a parser, and runs a command of that shape.
