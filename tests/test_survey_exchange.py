@@ -256,8 +256,8 @@ def test_rejected_ratings_from_elsewhere_do_not_count(table, rimshot_command, co
     rows = [["a", 1, "4 - Good", kept], ["a", 2, 2, kept], ["a", 1, 1, rejected], ["a", 2, "junk", rejected]]
     ratings = table(["system", "item", "humor", column], *rows)
     results = rimshot.analyse_ratings(ratings)
-    assert (results.answers, results.rejected, results.means[0].value) == (2, 2, 3.0)
-    assert "left out as rejected: 2." in rimshot_command("survey", "results", "-i", ratings).out
+    assert (results.answers, results.means[0].value) == (2, 3.0)
+    assert "left out 2 rows marked as rejected" in rimshot_command("survey", "results", "-i", ratings).err
 
 
 def test_a_users_files_and_edits_are_never_replaced(make, table, rimshot_command, tmp_path):

@@ -234,8 +234,6 @@ def _rating_lines(results: "RatingResults") -> list[str]:
 
     raters = f" Raters: {results.raters:,}." if results.raters else ""
     lines = [f"Answers: {results.answers:,}.{raters} Items: {results.items:,}. In brackets: 95% intervals."]
-    if results.rejected:
-        lines.append(f"Rows left out as rejected: {results.rejected:,}.")
     note = caution(results)
     if note:
         lines.append(styled(note, "yellow"))

@@ -1,5 +1,6 @@
 """What people's ratings of several systems show (Weller, Fulda & Seppi 2020)."""
 
+import logging
 import math
 import os
 from collections import defaultdict
@@ -16,7 +17,7 @@ from rimshot.surveys.forms import FORMS
 from rimshot.surveys.inference import Contrast, contrast, holm
 from rimshot.surveys.records import Answer
 from rimshot.tables.read import Layout, read_cells
-from rimshot.tables.table import Column, text_column
+from rimshot.tables.table import Column, count_of, text_column
 
 SIGNIFICANT_BELOW = 0.05
 MOST_SYSTEMS = 30
@@ -32,6 +33,8 @@ RATING_COLUMNS = (
 )
 
 _PAPER_ORDER = ("original", "edited", "translated", "random")
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,7 +112,6 @@ class RatingResults:
         items: The headlines. All versions of one are one item.
         means: Each system's mean on each measure. An A/B survey has none.
         comparisons: A test of each pair of systems on each measure.
-        rejected: The rows that `analyse_ratings` left out as rejected.
     """
 
     answers: int
@@ -117,7 +119,6 @@ class RatingResults:
     items: int
     means: tuple[Mean, ...]
     comparisons: tuple[Comparison, ...]
-    rejected: int = 0
 
 
 def _ordered(systems: Iterable[str]) -> list[str]:
@@ -243,7 +244,9 @@ def analyse_ratings(
         raise RimshotError(f"Every rating in {table} is marked as rejected. Check its status and reject columns.")
     if not 0 < len({rating.system for rating in ratings}) <= MOST_SYSTEMS:
         raise RimshotError(f"{table} must rate 1 to {MOST_SYSTEMS} systems, in a fluency, humor or author column.")
-    return replace(rating_results(ratings, answers), rejected=rejected)
+    if rejected:
+        _log.warning("%s: left out %s marked as rejected.", table, count_of(rejected, "row"))
+    return rating_results(ratings, answers)
 
 
 def _value(measure: str, cell: str) -> float:
