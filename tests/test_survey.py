@@ -164,7 +164,7 @@ def test_rows_that_give_no_pair_are_counted(tmp_path):
 
 
 def test_a_seq2seq_model_writes_the_translated_version(tmp_path, monkeypatch):
-    monkeypatch.setattr("rimshot.training.trainer.cache_folder", lambda: tmp_path)
+    monkeypatch.setattr("rimshot.training.checkpoints.cache_folder", lambda: tmp_path)
     things = ("budget", "bridge", "school", "museum")
     pairs = [(f"Council opens new {thing}", f"Council tickles new {thing}") for thing in things]
     write_model(tmp_path / "model", fit_pairs(pairs, split="official", epochs=15, seed=0))

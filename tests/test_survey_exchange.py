@@ -252,12 +252,12 @@ def test_a_task_that_opens_like_a_formula_shows_as_written_and_cannot_run(table,
     ("column", "kept", "rejected"),
     [("AssignmentStatus", "Approved", "Rejected"), ("Reject", "", "too fast"), ("rejected", "no", "yes")],
 )
-def test_rejected_ratings_from_elsewhere_do_not_count(table, rimshot_command, column, kept, rejected):
+def test_rejected_ratings_from_elsewhere_do_not_count(table, caplog, column, kept, rejected):
     rows = [["a", 1, "4 - Good", kept], ["a", 2, 2, kept], ["a", 1, 1, rejected], ["a", 2, "junk", rejected]]
     ratings = table(["system", "item", "humor", column], *rows)
     results = rimshot.analyse_ratings(ratings)
     assert (results.answers, results.means[0].value) == (2, 3.0)
-    assert "left out 2 rows marked as rejected" in rimshot_command("survey", "results", "-i", ratings).err
+    assert "left out 2 rows marked as rejected" in caplog.text
 
 
 def test_a_users_files_and_edits_are_never_replaced(make, table, rimshot_command, tmp_path):
