@@ -140,6 +140,40 @@ def test_stray_quotes_join_no_rows(saved, separator):
     assert read(saved("\n".join(map(separator.join, [["id", "text"], *rows]))))[1] == rows
 
 
+def test_stray_quotes_join_no_rows_of_one_column(saved):
+    lines = ["Red?", '"Best knife', "Blue, or not?", 'Is it 15"', "Green?"]
+    assert read(saved("\n".join(["text", *lines])))[1] == [[line] for line in lines]
+
+
+@pytest.mark.parametrize("content", ['text\r\n"Hi\nOrder 15"\r\nRed?\r\n', 'text\n"Hi\nOrder 15"\n"Red, or not?"\n'])
+def test_one_column_that_shows_its_quoting_keeps_its_lines(saved, content):
+    assert read(saved(content))[1][0] == ["Hi\nOrder 15"]
+
+
+@pytest.mark.parametrize("separator", [",", "\t"])
+def test_quotes_behind_backslashes_are_read_as_spark_wrote_them(saved, separator):
+    lines = ["id|text", r'1|"Is it \"safe\", or not?"', r"2|C:\tmp", r'3|"A 15\" in C:\\"', '4|"Two\n\\"lines\\""']
+    _, rows = read(saved("\n".join(lines).replace("|", separator)))
+    assert [text for _, text in rows] == ['Is it "safe", or not?', r"C:\tmp", 'A 15" in C:\\', 'Two\n"lines"']
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("in.txt", " id | text\n----+-------\n  7 | Red?\n  8 | Blue?\n(2 rows)\n\n"),
+        ("in.csv", "id,text\n--,----\n7,Red?\n8,Blue?\n\n(2 rows affected)\n"),
+        ("in.md", "| id | text  |\n|---:|:------|\n|  7 | Red?  |\n|  8 | Blue? |\n"),
+    ],
+)
+def test_a_drawn_table_loses_its_rule_padding_and_count(saved, name, content):
+    assert read(saved(content, name)) == (["id", "text"], [["7", "Red?"], ["8", "Blue?"]])
+
+
+@pytest.mark.parametrize("first", ['["Friends" theme]', '["Friends"]', "[[Main page]]", '{"Hi" she said}', "[[1]] Hi"])
+def test_lines_that_open_with_a_bracket_are_not_json(saved, first):
+    assert read(saved(f"{first}\n[music] Red?\n", "in.txt"))[1] == [[first], ["[music] Red?"]]
+
+
 def test_stray_quotes_join_no_cells_and_no_short_rows(saved):
     assert read(saved('text\ttitle\n"Best knife\tBlade 15"\n'))[1] == [['"Best knife', 'Blade 15"']]
     assert len(read(saved('id\ttext\tnote\n1\t"Best\n2\tRed?\tok\n3\tIs it 15"\n'))[1]) == 3

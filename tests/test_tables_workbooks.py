@@ -4,6 +4,7 @@ import tracemalloc
 import zipfile
 
 import openpyxl
+import pandas as pd
 import pytest
 import xlsxwriter
 
@@ -120,6 +121,26 @@ def test_a_number_is_shown_without_losing_digits(tmp_path, number, code, shown):
         tmp_path, [["text", "n"], ["Red?", number]], lambda sheet: setattr(sheet["B2"], "number_format", code)
     )
     assert scored(source, "out.csv").read_text("utf-8-sig").splitlines()[1].split(",")[1] == shown
+
+
+@pytest.mark.parametrize("engine", ["openpyxl", "xlsxwriter"])
+def test_a_formula_that_was_never_calculated_is_named_and_kept(tmp_path, caplog, engine):
+    source = tmp_path / "in.xlsx"
+    pd.DataFrame({"text": ["Red?", "=TRIM(A2)"]}).to_excel(source, index=False, engine=engine)
+    assert read_cells(source, [text_column()], Layout()) == [["Red?"], [""]]
+    assert caplog.messages[0].startswith("Found 1 formula with no saved value")
+    assert scored(source, "out.csv").read_text("utf-8").splitlines()[2].startswith("'=TRIM(A2),")
+
+
+def test_a_calculated_zero_is_a_value(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["text", "Red?", "Blue?"])
+        sheet.write("B1", "label")
+        sheet.write_formula("B2", "=1-1", None, 0)
+        sheet.write_formula("B3", "=0+1", None, 1)
+    cells = read_cells(tmp_path / "in.xlsx", [text_column(), Column("label", ("label",))], Layout())
+    assert cells == [["Red?", "0"], ["Blue?", "1"]]
 
 
 def test_results_join_an_excel_table(tmp_path):

@@ -67,6 +67,12 @@ def test_the_name_of_the_output_says_whether_it_has_tabs(tmp_path):
     assert pd.read_csv(tmp_path / "out.csv").to_dict("records") == [{"text": "Café?", "n": "1,5", "score": 0.5}]
 
 
+def test_csv_is_marked_for_excel_unless_it_came_from_a_format_for_programs(tmp_path):
+    page = "<table><tr><th>text<tr><td>Café?</table>"
+    assert scored(tmp_path, page.encode(), "in.xls") == "text,score\r\nCafé?,0.5\r\n".encode("utf-8-sig")
+    assert scored(tmp_path, '["Café?"]'.encode(), "in.json") == "text,score\r\nCafé?,0.5\r\n".encode()
+
+
 def test_a_title_that_the_output_lacks_is_counted(tmp_path, caplog):
     assert scored(tmp_path, b"Export\n\ntext,n\nRed?,1\n") == b"text,n,score\nRed?,1,0.5\n"
     assert caplog.messages == ["The output lacks the 1 row above the header."]

@@ -18,8 +18,9 @@ def column_of(values: object, name: str) -> list[object]:
     if isinstance(values, bytes | Mapping) or hasattr(type(values), "columns") or not isinstance(values, Iterable):
         raise TypeError(f"{name} must be a string or a column of strings, not {type(values).__name__}")
     cells = [_unwrapped(cell) for cell in values]
-    if wrong := [cell for cell in cells if isinstance(cell, Iterable) and not isinstance(cell, str)]:
-        raise TypeError(f"{name} must hold strings, not {type(wrong[0]).__name__}. Give one column.")
+    for cell in cells:
+        if not isinstance(cell, str) and isinstance(cell, Iterable):
+            raise TypeError(f"{name} must hold strings, not {type(cell).__name__}. Give one column.")
     return cells
 
 
@@ -38,13 +39,15 @@ def each_text(judge: Callable[[str], Result], text: object) -> Result | list[Res
 
 
 def paired(values: object, others: object, names: tuple[str, str]) -> list[tuple[object, object]]:
-    """Pair a string or column with one value for all of it, or a column as long."""
-    cells = column_of(values, names[0].removesuffix("s"))
+    """Pair a string or column with one value for all of it, or a column as long. `names` are their plurals."""
+    name, other_name = (plural.removesuffix("s") for plural in names)
+    cells = column_of(values, name)
     if isinstance(others, str) or not isinstance(others, Iterable):
         return [(cell, others) for cell in cells]
-    if len(partners := column_of(others, names[1].removesuffix("s"))) != len(cells):
+    partners = column_of(others, other_name)
+    if len(partners) != len(cells):
         counts = f"{len(cells)} {names[0]} and {len(partners)} {names[1]}"
-        raise RimshotError(f"Got {counts}. Give one {names[1].removesuffix('s')}, or one for each.")
+        raise RimshotError(f"Got {counts}. Give one {other_name}, or one for each.")
     return list(zip(cells, partners, strict=True))
 
 

@@ -20,6 +20,11 @@ DOCUMENTS: frozenset[Format] = frozenset(["docx", "pdf", "rtf", "html", "markdow
 
 _OPENING_CHARACTERS = 8192
 _TIME = r"(?:\d+:)?\d+:\d+(?:[.,]\d+)?"
+_STRING = r'"(?:[^"\\\n]|\\.)*(?:"|\Z)'
+# A bracket and a quote also open ["Friends" theme], so what follows the first string counts too.
+_JSON_OBJECT = rf"(?:\[\s*)*\{{\s*{_STRING}\s*(?::|\Z)"
+_JSON_ARRAY = rf"(?:\[\s*)+(?:{_STRING}|null)\s*(?:,|\Z|\]\s*(?:[\],`]|\[\s*{_STRING}|\Z))"
+_JSON_ROWS = r"\[\s*\[\s*(?:[-\d.]+|true|false)\s*,"
 # The first that is found in a text's opening names its format.
 _MARKS: dict[Format, str] = {
     "rtf": r"\A\{\\rtf",
@@ -28,7 +33,7 @@ _MARKS: dict[Format, str] = {
     "html": r"(?i:\A\s*(?:<\?xml[^>]*>\s*|<!--[\s\S]*?-->\s*)*<(?:!doctype\s+html|html|head|body|meta|style|table)\b)",
     "textgrid": r'\A\s*(?:(?:File type *= *)?"ooTextFile|"Praat chronological TextGrid text file")',
     "laugh spans": r'\A\s*\{\s*"0"\s*:\s*\{\s*"(?:start|end)_sec"',
-    "json": r'\A\s*(?:```\w*\s*)?(?:\{\s*"|\[\s*(?:[\["]|\{\s*"|null\s*,|\]\s*\Z))',
+    "json": rf"\A\s*(?:```\w*\s*)?(?:{_JSON_OBJECT}|{_JSON_ARRAY}|{_JSON_ROWS}|\[\s*\]\s*\Z)",
     "subtitles": rf"\A\s*WEBVTT\b|^[ \t]*{_TIME}[ \t]*-->[ \t]*{_TIME}|\A\s*\d+:\d\d:\d\d\.\d+,{_TIME}$",
     "sitcom": r"^#[^\n]*\n+-?\d+\.\d+ *\n|^\d+\.\d+ *\n\*\*LOL\*\*",
     "rttm": r"^(?:SPEAKER|SPKR-INFO|LEXEME|NON-LEX|NON-SPEECH)(?:[ \t]+\S+){2}(?:[ \t]+(?:[\d.e*-]+|<NA>)){2}[ \t]",

@@ -10,13 +10,14 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 from rimshot.errors import RimshotError
 from rimshot.files.encoding import encoding_of
 from rimshot.system import scratch_folder
 
 _LONGEST_TEXT_FILE = 100_000_000
+_GZIP_MARK = b"\x1f\x8b"
 
 
 @dataclass(frozen=True)
@@ -57,22 +58,29 @@ def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
 
 
 def _plain_file(path: str | os.PathLike[str], name: str, cleanup: ExitStack) -> Path:
-    def scratch() -> Path:
-        return cleanup.enter_context(scratch_folder()) / "input"
-
     file = Path(path)
-    if path != "-" and (not file.exists() or file.is_dir()):
-        raise RimshotError(f"{name} {'is a folder' if file.is_dir() else 'does not exist'}. Name a file to read.")
-    if path == "-" or not file.is_file():
-        stream = sys.stdin.buffer if path == "-" else cleanup.enter_context(file.open("rb"))
-        with (file := scratch()).open("wb") as copy:
-            shutil.copyfileobj(stream, copy)
+    if path == "-":
+        file = _copy_of(sys.stdin.buffer, cleanup)
+    elif not file.exists():
+        raise RimshotError(f"{name} does not exist. Name a file to read.")
+    elif file.is_dir():
+        raise RimshotError(f"{name} is a folder. Name a file to read.")
+    elif not file.is_file():
+        with file.open("rb") as pipe:
+            file = _copy_of(pipe, cleanup)
     with file.open("rb") as content:
-        is_gzipped = content.read(2) == b"\x1f\x8b"
-    if is_gzipped:
-        try:
-            with gzip.open(file) as packed, (file := scratch()).open("wb") as copy:
-                shutil.copyfileobj(packed, copy)
-        except (EOFError, zlib.error, gzip.BadGzipFile):
-            raise RimshotError(f"{name} is a damaged or cut-off gzip file. Fetch it again.") from None
-    return file
+        if content.read(2) != _GZIP_MARK:
+            return file
+    try:
+        with gzip.open(file) as packed:
+            return _copy_of(packed, cleanup)
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise RimshotError(f"{name} is a damaged or cut-off gzip file. Fetch it again.") from None
+
+
+def _copy_of(stream: BinaryIO | gzip.GzipFile, cleanup: ExitStack) -> Path:
+    """Save a stream in a scratch folder, which lasts as long as `cleanup`."""
+    path = cleanup.enter_context(scratch_folder()) / "input"
+    with path.open("wb") as copy:
+        shutil.copyfileobj(stream, copy)
+    return path

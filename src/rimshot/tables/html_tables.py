@@ -8,7 +8,9 @@ from typing import Any
 from rimshot.errors import Fix, RimshotError
 from rimshot.files.source import Source
 from rimshot.tables.grid import HEADER_SEARCH_ROWS, choose_grid, find_header, listed_grid_table
+from rimshot.tables.origins import TextStyle
 from rimshot.tables.table import WHOLE_FILE_BYTES, Column, Row, Table, count_of, filled
+from rimshot.tables.text_style import encoding_for_excel
 
 _MOST_SPANNED = 1000
 _LINE_BREAK = "\u2028"
@@ -41,6 +43,7 @@ def read_html_table(source: Source, wanted: Sequence[Column], number: str | None
     rows = grids[name]
     width = max(map(len, rows))
     table = listed_grid_table(source.name, [row + [""] * (width - len(row)) for row in rows], header_at)
+    table = replace(table, origin=TextStyle(encoding=encoding_for_excel(cell for row in rows for cell in row)))
     if len(tables) == 1:
         return table
     return replace(table, notes=(*table.notes, f"Read table {name} of {len(tables)}. The others were not scored."))

@@ -20,15 +20,18 @@ class TextStyle:
 
 
 @dataclass(frozen=True, slots=True)
-class Sheet:
-    """A table's place in a workbook. Lines and columns count from 1, and `lines` has one for each row of data."""
+class SheetPlace:
+    """A table's place in a workbook. Lines and columns count from 1, and `lines` has one for each row of data.
+
+    `encoding` is what CSV made from it gets.
+    """
 
     path: Path
     name: str
     header_line: int
     last_named_column: int
     lines: Sequence[int]
-    is_ascii: bool
+    encoding: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,4 +39,4 @@ class ParquetFile:
     path: Path
 
 
-Origin = TextStyle | Sheet | ParquetFile
+Origin = TextStyle | SheetPlace | ParquetFile

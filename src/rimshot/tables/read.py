@@ -75,9 +75,11 @@ def open_table(
         yield table
 
 
-def read_cells(path: str | os.PathLike[str], wanted: Sequence[Column], layout: Layout) -> list[list[str]]:
-    """Return the text of the `wanted` columns in every row of data, for a caller that needs them all at once."""
-    with open_table(path, wanted, layout) as table:
+def read_cells(
+    path: str | os.PathLike[str], wanted: Sequence[Column], layout: Layout, gather: Gather | None = None
+) -> list[list[str]]:
+    """Return the text of the `wanted` columns in every row of data. The parameters are those of `open_table`."""
+    with open_table(path, wanted, layout, gather) as table:
         if table.row_count > MOST_ROWS_IN_MEMORY:
             raise RimshotError(f"{table.name} has {table.row_count:,} rows. Sample at most {MOST_ROWS_IN_MEMORY:,}.")
         places = [column.locate(table.name, table.columns) for column in wanted]

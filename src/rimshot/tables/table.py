@@ -30,6 +30,10 @@ class _Absent:
         return ""
 
 
+class Uncalculated(str):
+    """A formula that was saved without its value. It is written out, but is neither a text nor a label."""
+
+
 ABSENT = _Absent()
 """The cell for a key that a JSON record lacks, which is not the same as null."""
 
@@ -126,8 +130,10 @@ def text_of(cell: object) -> str:
 
 
 def without_error(cell: object) -> object:
-    """Return a cell, or None for a failed formula's `#N/A` and the like, which is neither a text nor a label."""
-    return None if isinstance(cell, str) and cell in _SPREADSHEET_ERRORS else cell
+    """Return a cell, or None for a formula that has no value, such as one that failed with `#N/A`."""
+    if isinstance(cell, str) and (cell in _SPREADSHEET_ERRORS or type(cell) is Uncalculated):
+        return None
+    return cell
 
 
 def filled(row: Iterable[object]) -> int:

@@ -11,11 +11,12 @@ from rimshot.files.names import ending_of
 from rimshot.files.source import Source
 from rimshot.tables.guard import RISKY_STARTS, guarded
 from rimshot.tables.number_formats import FormattedNumber
-from rimshot.tables.origins import Sheet, TextStyle
+from rimshot.tables.origins import SheetPlace, TextStyle
 from rimshot.tables.table import Row, Table, text_of
 
 _OPENING_CHARACTERS = 65_536
 _WITH_COMMA = re.compile(r"-?\d[\d. ]*,\d+\W*")
+_WITH_SHORT_FRACTION = re.compile(r"-?\d[\d.]*,\d\d?\W*")  # 4,500 may be thousands
 _WITH_POINT = re.compile(r"-?(?:0\.\d+|\d+\.(?:\d{1,2}|\d{4,}))\W*")  # 1.234 may be thousands
 
 
@@ -26,20 +27,21 @@ def style_of(source: Source, separator: str = ",", sample: Sequence[Row] = ()) -
     found = re.search(r"\r\n?|\n", re.sub(r'"[^"]*"', "", opening))
     line_end = found[0] if found else "\r\n"
     encoding = _encoding_for(source, separator)
-    if any(_WITH_COMMA.fullmatch(cell) for row in sample for cell in row):
-        has_decimal_comma = separator == ";" or (separator == "\t" and _has_short_fraction(sample))
-    else:
-        # A spreadsheet separates with semicolons because its language has decimal commas.
-        is_from_spreadsheet = separator == ";" and (encoding != "utf-8" or line_end == "\r\n")
-        has_decimal_comma = is_from_spreadsheet and not any(_WITH_POINT.fullmatch(c) for row in sample for c in row)
+    # A spreadsheet separates with semicolons because its language has decimal commas.
+    is_from_spreadsheet = separator == ";" and (encoding != "utf-8" or line_end == "\r\n")
+    has_decimal_comma = _has_decimal_comma([cell for row in sample for cell in row], separator, is_from_spreadsheet)
     if separator == "\t" and ending_of(source.name) != "csv":
         separator = ","
-    return TextStyle(separator, line_end, encoding, has_decimal_comma, opening.lstrip('"').startswith("sep="))
+    is_announced = opening.lstrip('"').startswith("sep=")
+    return TextStyle(separator, line_end, encoding, has_decimal_comma, is_announced)
 
 
-def _has_short_fraction(sample: Sequence[Row]) -> bool:
-    """Tell 4,5 from 4,500, which may be thousands."""
-    return any(re.fullmatch(r"-?[\d.]+,\d\d?\W*", cell) for row in sample for cell in row)
+def _has_decimal_comma(cells: list[str], separator: str, is_from_spreadsheet: bool) -> bool:
+    if separator == "\t":
+        return any(map(_WITH_SHORT_FRACTION.fullmatch, cells))
+    if separator == ";" and any(map(_WITH_COMMA.fullmatch, cells)):
+        return True
+    return is_from_spreadsheet and not any(map(_WITH_POINT.fullmatch, cells))
 
 
 def _encoding_for(source: Source, separator: str) -> str:
@@ -51,11 +53,16 @@ def _encoding_for(source: Source, separator: str) -> str:
     return "utf-8" if source.encoding in ("utf-8", "utf-8-sig", "ascii") and not has_mark else "utf-8-sig"
 
 
+def encoding_for_excel(texts: Iterable[str]) -> str:
+    """Return UTF-8, with the byte-order mark if Excel would garble these texts without it."""
+    return "utf-8" if all(map(str.isascii, texts)) else "utf-8-sig"
+
+
 def output_style(table: Table, format: str) -> TextStyle:
     """Return the style in which a table is written as `format`, csv or tsv."""
     style = table.origin if isinstance(table.origin, TextStyle) else TextStyle()
-    if isinstance(table.origin, Sheet) and not table.origin.is_ascii:
-        style = replace(style, encoding="utf-8-sig")
+    if isinstance(table.origin, SheetPlace):
+        style = replace(style, encoding=table.origin.encoding)
     if format == "tsv":
         return replace(style, separator="\t", is_announced=False)
     if style.separator == ",":

@@ -7,7 +7,7 @@ from rimshot.files.formats import Format
 from rimshot.files.source import Source
 from rimshot.tables.origins import TextStyle
 from rimshot.tables.table import Column, Row, Table
-from rimshot.tables.text_style import style_of
+from rimshot.tables.text_style import encoding_for_excel, style_of
 
 Gather = Callable[[Iterable[str]], Iterator[str]]
 """Joins a file's lines where one text may span several."""
@@ -26,7 +26,7 @@ def read_lines(source: Source, column: Column, gather: Gather | None) -> Table:
 def read_paragraphs(source: Source, format: Format, column: Column, gather: Gather | None) -> Table:
     """Read a document's paragraphs, or the texts that `gather` makes of them."""
     texts = [paragraph.text for paragraph in paragraphs_of(source, format)]
-    style = TextStyle() if all(map(str.isascii, texts)) else TextStyle(encoding="utf-8-sig")
+    style = TextStyle(encoding=encoding_for_excel(texts))
     return _table(source.name, column, texts.__iter__, gather, style)
 
 

@@ -20,6 +20,8 @@ _QUALIFIER = r" (?:rows|count|jokes|labels|questions|texts|items)| ?\(.{,30}\)| 
 _ANYWHERE = re.compile(rf"\W*(?:{_SUBTOTAL})(?:{_QUALIFIER})?\W*", re.IGNORECASE)
 _AT_THE_END = re.compile(rf"\W*(?:{_SUBTOTAL}|{_SUMMARY})(?:{_QUALIFIER})?\W*", re.IGNORECASE)
 _FIGURE = re.compile(r"\W*(?:\d[\d\W]*(?:e[+-]?\d+)?)?|=[A-Z]+\(.*\)", re.IGNORECASE)
+# The shells of databases print this under a result.
+_ROW_COUNT = re.compile(r"\(\d+ rows?(?: affected)?\)")
 _LONGEST_LABEL = 50
 
 
@@ -38,7 +40,7 @@ def find_totals(rows: Iterable[tuple[int, Row]]) -> dict[int, Row]:
         if _sums_up(row, _ANYWHERE):
             totals[at] = row
     for at, row in reversed(closing):
-        if not _sums_up(row, _AT_THE_END):
+        if not _sums_up(row, _AT_THE_END) and not _ROW_COUNT.fullmatch("".join(map(text_of, row))):
             break
         totals[at] = row
     return totals

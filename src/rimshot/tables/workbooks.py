@@ -15,8 +15,9 @@ from rimshot.errors import RimshotError
 from rimshot.files.source import Source
 from rimshot.tables.grid import HEADER_SEARCH_ROWS, choose_grid, listed_grid_table
 from rimshot.tables.number_formats import FormattedNumber, formatted
-from rimshot.tables.origins import Sheet
-from rimshot.tables.table import WHOLE_FILE_BYTES, Column, Row, Table, text_of
+from rimshot.tables.origins import SheetPlace
+from rimshot.tables.table import WHOLE_FILE_BYTES, Column, Row, Table, Uncalculated, count_of, text_of
+from rimshot.tables.text_style import encoding_for_excel
 from rimshot.tables.xlsx import EXACT_INTEGERS
 
 Line = tuple[int, dict[int, object]]
@@ -36,13 +37,38 @@ def read_workbook(source: Source, wanted: Sequence[Column], sheet: str | None) -
         name, header_at = choose_grid(source.name, {name: _grid(openings[name]) for name in names}, wanted, "sheet")
         lines = list(sheets[name]())
         others = [other for other in sheets if other != name and any(sheets[other]())]
+        formulas = _uncalculated(source, name)
+    header_line = lines[header_at][0]
+    formulas = {place: formula for place, formula in formulas.items() if place[0] > header_line}
+    table = _table(source, name, _with_formulas(lines, formulas), header_at)
+    notes = [f"Read the sheet {name}. Sheets not scored: {', '.join(others)}."] if others else []
+    if formulas:
+        notes.append(
+            f"Found {count_of(len(formulas), 'formula')} with no saved value, which can be neither text nor label. "
+            "To calculate them, open the workbook in a spreadsheet and save it."
+        )
+    return replace(table, notes=(*notes, *table.notes))
+
+
+def _table(source: Source, sheet: str, lines: Sequence[Line], header_at: int) -> Table:
     table = listed_grid_table(source.name, _grid(lines), header_at)
     header_line, header = lines[header_at]
     data_lines = [number for at, (number, _) in enumerate(lines[header_at + 1 :]) if at not in table.totals]
-    is_ascii = all(_shown(cell).isascii() for _, cells in lines[header_at:] for cell in cells.values())
-    notes = [f"Read the sheet {name}. Sheets not scored: {', '.join(others)}."] if others else []
-    origin = Sheet(source.path, name, header_line, max(header), data_lines, is_ascii)
-    return replace(table, origin=origin, notes=(*notes, *table.notes))
+    encoding = encoding_for_excel(_shown(cell) for _, cells in lines[header_at:] for cell in cells.values())
+    return replace(table, origin=SheetPlace(source.path, sheet, header_line, max(header), data_lines, encoding))
+
+
+def _uncalculated(source: Source, sheet: str) -> dict[tuple[int, int], str]:
+    from rimshot.tables.xlsx_parts import is_xlsx, uncalculated_formulas
+
+    return uncalculated_formulas(source.path, sheet) if is_xlsx(source.path) else {}
+
+
+def _with_formulas(lines: list[Line], formulas: dict[tuple[int, int], str]) -> list[Line]:
+    cells_by_line = dict(lines)
+    for (line, column), formula in formulas.items():
+        cells_by_line.setdefault(line, {})[column] = Uncalculated(formula)
+    return sorted(cells_by_line.items())
 
 
 def _shown(cell: object) -> str:

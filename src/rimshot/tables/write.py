@@ -15,7 +15,7 @@ from rimshot.errors import RimshotError
 from rimshot.files.names import format_in_name
 from rimshot.system import staged
 from rimshot.tables.json_lines import json_line
-from rimshot.tables.origins import ParquetFile, Sheet
+from rimshot.tables.origins import ParquetFile, SheetPlace
 from rimshot.tables.schema import names_beside
 from rimshot.tables.table import Row, Table, count_of
 from rimshot.tables.text_style import output_style, write_delimited
@@ -99,7 +99,7 @@ def losses(table: Table, format: str) -> list[str]:
 
         return ["The output lacks the workbook's macros, which .xlsx cannot hold."] if has_macros(sheet) else []
     notes = []
-    if isinstance(table.origin, Sheet) and format == "xlsx":
+    if isinstance(table.origin, SheetPlace) and format == "xlsx":
         notes.append(
             "The output holds only the table's values. To keep other sheets, formulas and formats, "
             "save the input as .xlsx first."
@@ -109,12 +109,12 @@ def losses(table: Table, format: str) -> list[str]:
     return notes
 
 
-def _sheet_to_copy(table: Table, format: str) -> Sheet | None:
-    if format != "xlsx" or not isinstance(table.origin, Sheet):
+def _sheet_to_copy(table: Table, format: str) -> SheetPlace | None:
+    if format != "xlsx" or not isinstance(table.origin, SheetPlace):
         return None
-    from rimshot.tables.xlsx_copy import can_copy
+    from rimshot.tables.xlsx_parts import is_xlsx
 
-    return table.origin if can_copy(table.origin) else None
+    return table.origin if is_xlsx(table.origin.path) else None
 
 
 def _text_file(path: Path, encoding: str) -> TextIO:

@@ -4,7 +4,6 @@ A library that loads and saves a workbook drops what it does not know, and the v
 the file is copied as it is, and the sheet's XML is streamed through with cells added.
 """
 
-import posixpath
 import re
 import shutil
 import zipfile
@@ -15,14 +14,14 @@ from pathlib import Path
 from typing import IO, Any
 
 from lxml import etree
-from openpyxl.utils import column_index_from_string, get_column_letter, range_boundaries
+from openpyxl.utils import get_column_letter, range_boundaries
 
 from rimshot.errors import RimshotError
-from rimshot.tables.origins import Sheet
+from rimshot.tables.origins import SheetPlace
 from rimshot.tables.table import Row
 from rimshot.tables.xlsx import MOST_COLUMNS, cell_text, is_exact_number
+from rimshot.tables.xlsx_parts import WORKBOOK, links, links_part, numbered_cells, parsed, release, sheet_part
 
-_WORKBOOK = "xl/workbook.xml"
 _CONTENT_TYPES = "[Content_Types].xml"
 _PLAIN_WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet.main+xml"
 _MACROS = "vbaProject"
@@ -30,26 +29,15 @@ _NOT_FOR_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[0-9A-
 _XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 
 
-def can_copy(sheet: Sheet) -> bool:
-    """Tell xlsx from the other kinds of workbook."""
-    return _WORKBOOK in _part_names(sheet)
-
-
-def has_macros(sheet: Sheet) -> bool:
-    return any(_MACROS in name for name in _part_names(sheet))
-
-
-def _part_names(sheet: Sheet) -> list[str]:
-    if not zipfile.is_zipfile(sheet.path):
-        return []
+def has_macros(sheet: SheetPlace) -> bool:
     with zipfile.ZipFile(sheet.path) as book:
-        return book.namelist()
+        return any(_MACROS in name for name in book.namelist())
 
 
-def copy_workbook(path: Path, sheet: Sheet, names: list[str], results: Iterable[Row]) -> None:
+def copy_workbook(path: Path, sheet: SheetPlace, names: list[str], results: Iterable[Row]) -> None:
     """Write the workbook to `path` with `names` in the header's line and `results` in the lines of data."""
     with zipfile.ZipFile(sheet.path) as book, zipfile.ZipFile(path, "w") as copy:
-        part = _sheet_part(book, sheet.name)
+        part = sheet_part(book, sheet.name)
         columns = _free_columns(book, part, sheet, len(names))
         added = chain([(sheet.header_line, names)], zip(sheet.lines, results, strict=True))
         edited = _widened_tables(book, part, sheet, columns, names) | _without_macros(book)
@@ -67,35 +55,10 @@ def copy_workbook(path: Path, sheet: Sheet, names: list[str], results: Iterable[
                     shutil.copyfileobj(original, target)
 
 
-def _parsed(book: zipfile.ZipFile, part: str) -> Any:
-    return etree.fromstring(book.read(part), etree.XMLParser(resolve_entities=False))
-
-
-def _links_part(part: str) -> str:
-    folder, name = posixpath.split(part)
-    return f"{folder}/_rels/{name}.rels"
-
-
-def _links(book: zipfile.ZipFile, part: str, kind: str) -> dict[str, str]:
-    """Return the parts of one kind that a part refers to, by their ids."""
-    if _links_part(part) not in book.namelist():
-        return {}
-    return {
-        link.get("Id"): posixpath.normpath(posixpath.join(posixpath.dirname(part), link.get("Target"))).lstrip("/")
-        for link in _parsed(book, _links_part(part))
-        if link.get("Type", "").endswith(f"/{kind}")
-    }
-
-
-def _sheet_part(book: zipfile.ZipFile, name: str) -> str:
-    [link] = _parsed(book, _WORKBOOK).xpath("//*[local-name()='sheet'][@name=$name]/@*[local-name()='id']", name=name)
-    return _links(book, _WORKBOOK, "worksheet")[link]
-
-
 def _without_macros(book: zipfile.ZipFile) -> dict[str, Any]:
     """Return the parts to change in a template or a workbook with macros, which Excel refuses if named .xlsx."""
-    parts = {name: _parsed(book, name) for name in (_CONTENT_TYPES, _links_part(_WORKBOOK))}
-    [main] = [entry for entry in parts[_CONTENT_TYPES] if entry.get("PartName") == f"/{_WORKBOOK}"] or [None]
+    parts = {name: parsed(book, name) for name in (_CONTENT_TYPES, links_part(WORKBOOK))}
+    main = parts[_CONTENT_TYPES].find(f"*[@PartName='/{WORKBOOK}']")
     if main is None or main.get("ContentType") == _PLAIN_WORKBOOK:
         return {}
     main.set("ContentType", _PLAIN_WORKBOOK)
@@ -104,21 +67,7 @@ def _without_macros(book: zipfile.ZipFile) -> dict[str, Any]:
     return parts
 
 
-def _numbered_cells(row: Any) -> Iterator[tuple[int, Any]]:
-    column = 0
-    for cell in row.iterchildren("{*}c"):
-        address = cell.get("r")
-        column = column_index_from_string(address.rstrip("0123456789")) if address else column + 1
-        yield column, cell
-
-
-def _release(row: Any) -> None:
-    row.clear()
-    while row.getprevious() is not None:
-        del row.getparent()[0]
-
-
-def _free_columns(book: zipfile.ZipFile, part: str, sheet: Sheet, count: int) -> range:
+def _free_columns(book: zipfile.ZipFile, part: str, sheet: SheetPlace, count: int) -> range:
     """Return the first `count` adjacent columns, right of the header, that hold nothing in the table's lines."""
     taken: set[int] = set()
     line = 0
@@ -127,8 +76,8 @@ def _free_columns(book: zipfile.ZipFile, part: str, sheet: Sheet, count: int) ->
             if element.tag.endswith("row"):
                 line = int(element.get("r", line + 1))
                 if line >= sheet.header_line:
-                    taken.update(column for column, cell in _numbered_cells(element) if len(cell))
-                _release(element)
+                    taken.update(column for column, cell in numbered_cells(element) if len(cell))
+                release(element)
             else:
                 left, _, right, bottom = _corners(element.get("ref"))
                 if bottom >= sheet.header_line:
@@ -150,16 +99,18 @@ def _widen(element: Any, columns: range) -> None:
     element.set("ref", f"{get_column_letter(left)}{top}:{get_column_letter(max(right, columns[-1]))}{bottom}")
 
 
-def _ends_before(element: Any, sheet: Sheet, columns: range) -> bool:
+def _ends_before(element: Any, sheet: SheetPlace, columns: range) -> bool:
     """Tell whether a filter or table covers the data. Sorting by it would leave the results behind, unless widened."""
     _, top, right, _ = _corners(element.get("ref", "A1"))
     return top == sheet.header_line and right == columns[0] - 1
 
 
-def _widened_tables(book: zipfile.ZipFile, part: str, sheet: Sheet, columns: range, names: list[str]) -> dict[str, Any]:
+def _widened_tables(
+    book: zipfile.ZipFile, part: str, sheet: SheetPlace, columns: range, names: list[str]
+) -> dict[str, Any]:
     widened = {}
-    for name in _links(book, part, "table").values():
-        table = _parsed(book, name)
+    for name in links(book, part, "table").values():
+        table = parsed(book, name)
         # The columns of a table of another type belong to a query.
         if table.get("tableType", "worksheet") != "worksheet" or not _ends_before(table, sheet, columns):
             continue
@@ -175,7 +126,7 @@ def _widened_tables(book: zipfile.ZipFile, part: str, sheet: Sheet, columns: ran
 
 
 def _copy_sheet(
-    original: IO[bytes], target: IO[bytes], sheet: Sheet, columns: range, added: Iterator[tuple[int, Row]]
+    original: IO[bytes], target: IO[bytes], sheet: SheetPlace, columns: range, added: Iterator[tuple[int, Row]]
 ) -> None:
     events = etree.iterparse(original, events=("start", "end"), resolve_entities=False)
     _, root = next(events)
@@ -205,7 +156,7 @@ def _write_rows(target: IO[bytes], rows: Iterable[Any], root: Any) -> None:
         for declaration in declarations:
             markup = markup.replace(declaration, b"", 1)
         target.write(markup)
-        _release(row)
+        release(row)
 
 
 def _rows_until(sheet_data: Any, events: Iterable[tuple[str, Any]]) -> Iterator[Any]:
@@ -217,7 +168,7 @@ def _rows_until(sheet_data: Any, events: Iterable[tuple[str, Any]]) -> Iterator[
             yield element
 
 
-def _adjust(element: Any, sheet: Sheet, columns: range) -> None:
+def _adjust(element: Any, sheet: SheetPlace, columns: range) -> None:
     """Bring a sheet's settings into line with its new columns."""
     match etree.QName(element).localname:
         case "dimension":
@@ -249,7 +200,7 @@ def _unhide(group: Any, columns: range) -> None:
 
 
 def _extended_rows(
-    rows: Iterable[Any], sheet: Sheet, columns: range, added: Iterator[tuple[int, Row]]
+    rows: Iterable[Any], sheet: SheetPlace, columns: range, added: Iterator[tuple[int, Row]]
 ) -> Iterator[Any]:
     line = 0
     due, values = next(added)
@@ -265,7 +216,7 @@ def _extended_rows(
 
 def _add_cells(row: Any, line: int, columns: range, values: Row, *, is_header: bool) -> None:
     namespace = row.tag.removesuffix("row")
-    cells = list(_numbered_cells(row))
+    cells = list(numbered_cells(row))
     style = [cell.get("s") for column, cell in cells if column < columns[0] and len(cell)][-1] if is_header else None
     row.attrib.pop("spans", None)
     later = []

@@ -10,8 +10,8 @@ from rimshot.errors import RimshotError
 from rimshot.inputs import fault_in
 from rimshot.language.words import spoken_words
 from rimshot.tables.booleans import SPELLINGS, yes_or_no
-from rimshot.tables.read import MOST_ROWS_IN_MEMORY, Layout, open_table
-from rimshot.tables.table import Column, text_of
+from rimshot.tables.read import Layout, read_cells
+from rimshot.tables.table import Column
 from rimshot.wordplay.knock.form import read_form, split_jokes
 
 _LABEL_NAMES = ("label", "is_joke", "humor", "is_humor", "humorous")
@@ -79,13 +79,7 @@ def _read_rows(path: str | os.PathLike[str], layout: Layout, reading_column: str
         Column("label", _LABEL_NAMES, layout.label_column, required=False),
         Column("reading", _READING_NAMES, reading_column, required=False),
     ]
-    with open_table(path, columns, layout, split_jokes) as table:
-        if table.row_count > MOST_ROWS_IN_MEMORY:
-            raise RimshotError(
-                f"{table.name} has {table.row_count:,} rows. LabelledText at most {MOST_ROWS_IN_MEMORY:,}."
-            )
-        places = [column.locate(table.name, table.columns) for column in columns]
-        return [["" if place is None else text_of(row[place]) for place in places] for row in table.rows()]
+    return read_cells(path, columns, layout, split_jokes)
 
 
 def _joke(text: str, readings_cell: str) -> LabelledJoke:
