@@ -20,7 +20,8 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 from rimshot import ADTreeClassifier
 from rimshot.training.datasets import sitcoms
 from rimshot.training.datasets.files import data_folder
-from rimshot.turns.corpus import PAPER_NAMES, read_turns
+from rimshot.turns.corpus import read_turns
+from rimshot.turns.turn import PAPER_NAMES
 
 
 def weka(jar, *arguments):

@@ -237,6 +237,16 @@ def test_rows_are_added_between_a_title_and_totals(total):
     assert [turn.speaker for turn in read_turns(OUT)] == ["Sam"] * 3 + [None] * 3
 
 
+def test_a_respelled_header_keeps_its_columns():
+    listen(night("mon.wav", 0))
+    header, body = TABLE.read_text().split("\n", 1)
+    header = header.replace("_", " ").title()
+    TABLE.write_text(f"{header}\n{body}")
+    listen(["mon.wav", night("tue.wav", 1)], speaker="Sam")
+    assert TABLE.read_text().splitlines()[0] == header
+    assert [turn.speaker for turn in read_turns(OUT)] == ["Sam"] * 6
+
+
 @pytest.mark.parametrize("grid", ["out/mon.TextGrid", "fixed.TextGrid"])
 def test_a_correction_outlasts_later_runs_that_do_not_give_it(grid):
     listen(night("mon.wav", 0))

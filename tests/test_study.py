@@ -18,7 +18,7 @@ import rimshot
 from rimshot.speech.exports import write_turn_table
 from rimshot.speech.results import Listening, Prosody, Turn
 from rimshot.studies import classical, effects, recognition
-from rimshot.studies.sample import Sample
+from rimshot.studies.study_data import StudyData
 from rimshot.training.datasets import sitcoms
 from rimshot.turns.corpus import read_turns
 
@@ -46,7 +46,7 @@ def turns(count=600, seed=0, lift=0.0):
 
 
 def sample_of(frame):
-    return Sample.of(read_turns(frame), GENDERS, 0.05)
+    return StudyData.of(read_turns(frame), GENDERS, 0.05)
 
 
 def effects_of(frame):
@@ -165,7 +165,7 @@ def test_what_gives_the_label_away_is_never_a_feature():
     frame = turns()
     leaky = frame.assign(laugh_length=frame.humorous * 2.0, pause_after=frame.humorous * 3.0, end=frame.humorous)
     assert read_turns(leaky) == read_turns(frame)
-    names = recognition.Design.of(sample_of(frame), "all", is_strict=True).names
+    names = recognition.FeatureMatrix.of(sample_of(frame), "all", is_strict=True).names
     assert names == ["Max-F0", '"a"', '"it\'s"', '"lift"', '"no"', '"up"', "Speaker"]
 
 

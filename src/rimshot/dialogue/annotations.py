@@ -13,7 +13,7 @@ from rimshot.dialogue.elan_export import elan_export_tiers, exported_recordings
 from rimshot.dialogue.events import Annotation, Span, Utterance
 from rimshot.dialogue.label_files import read_esps, read_rttm, read_spans, rttm_recordings
 from rimshot.dialogue.labels import add_label
-from rimshot.dialogue.recording_names import own_name
+from rimshot.dialogue.recording_names import listed_name
 from rimshot.dialogue.subtitles import read_subtitles
 from rimshot.dialogue.textgrid import textgrid_tiers
 from rimshot.dialogue.tiers import annotation_of, event_kind
@@ -158,7 +158,7 @@ def _read_table(path: Path, recording: str | None, duration: float | None, encod
     rows = {number: row for number, row in enumerate(cells, 1) if any(row.values())}
     if rows and not any(row["end"] or row["duration"] for row in rows.values()):
         raise _unknown(path)
-    file = own_name((row["file"] for row in rows.values()), recording, str(path))
+    file = listed_name((row["file"] for row in rows.values()), recording, str(path))
     rows = {number: row for number, row in rows.items() if row["file"] == file}
     units = {role: _unit_in(table.columns[at]) for role, at in places.items() if at is not None}
     spans = [_span_of(row, units, f"{path}, row {number},") for number, row in rows.items()]

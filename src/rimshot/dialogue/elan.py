@@ -97,11 +97,11 @@ def _time_subdivisions(following: dict[str, str], times: dict[str, float]) -> No
 
 def _shared_spans(tier: Element, spans: dict[str, Span]) -> dict[str, Span]:
     """Annotations that have no times of their own share their parent's evenly."""
-    children = defaultdict(list)
+    subdivisions = defaultdict(list)
     for annotation in tier.iter("REF_ANNOTATION"):
-        children[annotation.attrib["ANNOTATION_REF"]].append(annotation.attrib["ANNOTATION_ID"])
+        subdivisions[annotation.attrib["ANNOTATION_REF"]].append(annotation.attrib["ANNOTATION_ID"])
     shares: dict[str, Span] = {}
-    for parent, names in children.items():
+    for parent, names in subdivisions.items():
         edges = np.linspace(spans[parent].start, spans[parent].end, len(names) + 1).tolist()
         shares |= {name: Span(edges[at], edges[at + 1]) for at, name in enumerate(names)}
     return shares

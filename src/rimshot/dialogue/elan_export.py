@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from rimshot.clock import seconds_of
 from rimshot.dialogue.events import Span
-from rimshot.dialogue.recording_names import own_name
+from rimshot.dialogue.recording_names import listed_name
 from rimshot.dialogue.tiers import Tier
 from rimshot.dialogue.time_units import MILLISECONDS, SECONDS, in_seconds, units_per_second
 from rimshot.errors import RimshotError
@@ -20,7 +20,7 @@ from rimshot.files.timed_lines import TIME_HEADING, export_delimiter, is_remark
 _NOTATIONS = {
     "frames": re.compile(r"\d+:\d+:\d+[:;]\d+"),
     "whole": re.compile(r"\d+"),
-    "seconds": re.compile(r"\d+(?:[.,]\d*)?"),
+    "seconds": re.compile(r"\d+(?:[.,]\d*)?(?:[eE][-+]?\d+)?"),
     "clock": re.compile(r"(?:\d+:)?\d+:\d+(?:[.,]\d+)?"),
 }
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
@@ -97,7 +97,7 @@ def _file_column(rows: Rows) -> int | None:
 def _rows_of(recording: str | None, rows: Rows, file_column: int | None, source: str) -> Rows:
     if file_column is None:
         return rows
-    name = own_name((row[file_column] for row in rows), recording, source)
+    name = listed_name((row[file_column] for row in rows), recording, source)
     return [row for row in rows if row[file_column] == name]
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from rimshot.clock import seconds_of
 from rimshot.dialogue.events import Annotation, Span, Utterance
 from rimshot.dialogue.labels import Kind, add_label
-from rimshot.dialogue.recording_names import own_name
+from rimshot.dialogue.recording_names import listed_name
 from rimshot.dialogue.tiers import joined
 from rimshot.dialogue.time_units import HTK_UNITS, SECONDS, in_seconds, units_per_second
 from rimshot.errors import RimshotError
@@ -89,7 +89,7 @@ def rttm_recordings(text: str) -> set[str]:
 def read_rttm(text: str, source: str, recording: str | None) -> Annotation:
     """Read speakers' turns and sounds, or words if there are no turns. A file may cover several recordings."""
     rows = _rttm_rows(text)
-    name = own_name((row[1] for row in rows), recording, source)
+    name = listed_name((row[1] for row in rows), recording, source)
     annotation = Annotation()
     words = []
     for row in rows:

@@ -17,7 +17,7 @@ _ROUNDING = 0.002
 
 
 @dataclass(frozen=True, slots=True)
-class Labelled:
+class TurnAndLaugh:
     """A turn, and the laugh that follows it if it is humorous."""
 
     utterance: Utterance
@@ -26,7 +26,7 @@ class Labelled:
 
 def label_turns(
     utterances: Sequence[Utterance], laughs: Sequence[Span], sounds: Sequence[Span] = (), speech: Sequence[Span] = ()
-) -> list[Labelled]:
+) -> list[TurnAndLaugh]:
     """Cut utterances at laughs and overlaps, and give each laugh to the turn that it follows.
 
     A laugh labels nothing after a silence of over a second, after one of the non-verbal `sounds`, or after
@@ -46,9 +46,9 @@ def label_turns(
     together: dict[Span, list[Word]] = {piece: [] for piece in multi}
     for utterance in utterances:
         whole = Span(utterance.start, utterance.end)
-        own = [piece for piece in without(whole, holes) if _is_turn(piece, whole, speech)]
+        alone = [piece for piece in without(whole, holes) if _is_turn(piece, whole, speech)]
         pieces = sorted(
-            [*own, *(piece for piece in touching(multi, whole.start, whole.end) if piece.start < whole.end)]
+            [*alone, *(piece for piece in touching(multi, whole.start, whole.end) if piece.start < whole.end)]
         )
         for piece, words in zip(pieces, _shared_words(utterance, pieces, speech), strict=True):
             if piece in together:
@@ -58,7 +58,7 @@ def label_turns(
     turns += [Utterance(piece.start, piece.end, MULTI).saying(words) for piece, words in together.items()]
     turns.sort(key=lambda turn: (turn.start, turn.end))
     following = dict(_laughed_at(turns, laughs, sounds))
-    return [Labelled(turn, following.get(number)) for number, turn in enumerate(turns)]
+    return [TurnAndLaugh(turn, following.get(number)) for number, turn in enumerate(turns)]
 
 
 def _overlaps(utterances: Sequence[Utterance]) -> list[Span]:

@@ -22,7 +22,7 @@ def best_matches(names: Iterable[str], recording: str | None) -> list[str]:
     return [name for name in likeness if best and likeness[name] == best]
 
 
-def own_name(names: Iterable[str], recording: str | None, source: str) -> str | None:
+def listed_name(names: Iterable[str], recording: str | None, source: str) -> str | None:
     """Return the name under which `source` lists the `recording`. A lone name is it, whatever it says."""
     distinct = list(dict.fromkeys(names))
     if len(distinct) <= 1:

@@ -19,7 +19,7 @@ _TOKEN = re.compile(
 _INTERVALS = "IntervalTier"
 
 
-class _Tokens:
+class _Scanner:
     def __init__(self, text: str) -> None:
         self._left: deque[str | float] = deque()
         for found in _TOKEN.finditer(text):
@@ -50,24 +50,24 @@ class _Tokens:
 
 def textgrid_tiers(text: str) -> list[Tier]:
     """Return the tiers. An empty interval is a gap, as it is in Praat. A damaged file raises ValueError."""
-    tokens = _Tokens(text)
-    is_chronological = "chronological" in tokens.text()
-    if not is_chronological and tokens.text() != "TextGrid":
+    scanner = _Scanner(text)
+    is_chronological = "chronological" in scanner.text()
+    if not is_chronological and scanner.text() != "TextGrid":
         raise ValueError("it holds a Praat object other than a TextGrid")
-    tokens.span()
-    count = round(tokens.number()) if tokens.has_number() else 0
-    return _chronological_tiers(tokens, count) if is_chronological else _tiers_in_turn(tokens, count)
+    scanner.span()
+    count = round(scanner.number()) if scanner.has_number() else 0
+    return _chronological_tiers(scanner, count) if is_chronological else _tiers_in_turn(scanner, count)
 
 
-def _tiers_in_turn(tokens: _Tokens, count: int) -> list[Tier]:
+def _tiers_in_turn(scanner: _Scanner, count: int) -> list[Tier]:
     """People who edit the file by hand leave its counts wrong, so they serve only to tell that it is cut off."""
     tiers = []
     missing = 0
-    while tokens.has_text():
-        tier = _new_tier(tokens)
-        missing = round(tokens.number())
-        while tokens.has_number():
-            _read_label(tokens, tier)
+    while scanner.has_text():
+        tier = _new_tier(scanner)
+        missing = round(scanner.number())
+        while scanner.has_number():
+            _read_label(scanner, tier)
             missing -= 1
         tiers.append(tier)
     if missing > 0 or len(tiers) < count:
@@ -75,23 +75,23 @@ def _tiers_in_turn(tokens: _Tokens, count: int) -> list[Tier]:
     return tiers
 
 
-def _chronological_tiers(tokens: _Tokens, count: int) -> list[Tier]:
-    tiers = [_new_tier(tokens) for _ in range(count)]
-    while tokens.has_number():
-        _read_label(tokens, tiers[round(tokens.number()) - 1])
+def _chronological_tiers(scanner: _Scanner, count: int) -> list[Tier]:
+    tiers = [_new_tier(scanner) for _ in range(count)]
+    while scanner.has_number():
+        _read_label(scanner, tiers[round(scanner.number()) - 1])
     return tiers
 
 
-def _new_tier(tokens: _Tokens) -> Tier:
-    kind = tokens.text()
-    name = tokens.text()
-    tokens.span()
+def _new_tier(scanner: _Scanner) -> Tier:
+    kind = scanner.text()
+    name = scanner.text()
+    scanner.span()
     return Tier(name, [], has_points=kind != _INTERVALS)
 
 
-def _read_label(tokens: _Tokens, tier: Tier) -> None:
-    start = tokens.number()
-    end = start if tier.has_points else tokens.number()
-    label = tokens.text().strip()
+def _read_label(scanner: _Scanner, tier: Tier) -> None:
+    start = scanner.number()
+    end = start if tier.has_points else scanner.number()
+    label = scanner.text().strip()
     if label or tier.has_points:
         tier.labels.append((Span(start, end), label))

@@ -56,7 +56,7 @@ def _are_labels(spans: Sequence[Span], unit: int) -> bool:
     return _SHORTEST_LABEL <= median(lengths) / unit <= _LONGEST_LABEL
 
 
-def _fitting(units: Sequence[int], spans: Sequence[Span], duration: float) -> Sequence[int]:
+def _fitting(units: list[int], spans: Sequence[Span], duration: float) -> list[int]:
     """Narrow the possible `units` by the length of the recording."""
     last = max(span.end for span in spans)
     unit = next((unit for unit in units if last / unit <= duration + _OVERRUN), None)

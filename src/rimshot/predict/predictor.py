@@ -25,7 +25,9 @@ from rimshot.predict.segments import KEPT_TOKENS, Spoken, segments_of
 from rimshot.tables.delimited import has_header
 from rimshot.tables.read import Layout, read_cells
 from rimshot.tables.table import Column, Row, text_of
-from rimshot.turns.corpus import COLUMN_NAMES, PAPER_NAMES, cue_runs, measures_in
+from rimshot.turns.sources import cue_runs
+from rimshot.turns.tables import COLUMN_NAMES, measures_in
+from rimshot.turns.turn import PAPER_NAMES
 
 DELIVERY = (*PAPER_NAMES, "f0_range_semitones", "pause_before_last_phrase")
 
@@ -38,9 +40,15 @@ _MOST_WORDS_IN_A_NAME = 3
 
 @dataclass(frozen=True, slots=True)
 class LinePrediction:
-    """`score` is the chance of a laugh in or after the line, and `likely` says that it is over a half.
+    """The chance that one line gets a laugh.
 
-    `start` is the line's time in seconds, where a subtitle file gives it.
+    Attributes:
+        speaker: Who says it, if the script names them.
+        text: The line.
+        score: The chance of a laugh in or after it.
+        likely: Whether that is over a half.
+        start: Its time in seconds, where a subtitle file gives it.
+        error: Why it has no score, or None.
     """
 
     speaker: str | None
@@ -62,7 +70,8 @@ class ScriptLine:
 class Predictor(EncoderOnDemand):
     def __init__(self, model: Model) -> None:
         super().__init__(model.card["base"], model.parts["adapter"])
-        self.name, self._head = str(model.card["name"]), model.parts["head"]
+        self.name = str(model.card["name"])
+        self._head = model.parts["head"]
         self._weights = {name: [*map(float, weights)] for name, weights in model.card["weights"].items()}
         self._words = self._weights["words"]
         self.hears_delivery = "delivery" in self._weights

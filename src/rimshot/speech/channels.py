@@ -34,7 +34,9 @@ _MOST_DELAY_WINDOWS = 200
 _LEAST_AGREEMENT = 0.9
 
 
-def own_frames(tracks: Sequence[Track], loudness: Sequence[Samples], speech: Sequence[Samples]) -> NDArray[np.bool_]:
+def speaker_frames(
+    tracks: Sequence[Track], loudness: Sequence[Samples], speech: Sequence[Samples]
+) -> NDArray[np.bool_]:
     """Tell for each channel and each of the detector's frames whether its sound may be its own speaker's.
 
     `loudness` has each channel's contour in dB, and `speech` its probability of speech. A microphone's gain is
@@ -49,16 +51,16 @@ def own_frames(tracks: Sequence[Track], loudness: Sequence[Samples], speech: Seq
     ]
     # Only a channel that holds speech can be where bleed comes from.
     is_idle = [moving_maximum(chance, reach) < 0.5 for chance in speech]
-    is_own = np.ones(levels.shape, bool)
+    is_speaker = np.ones(levels.shape, bool)
     for one, other in combinations(range(len(levels)), 2):
         clear = is_clear[one] | is_clear[other]
         lead = levels[one] - levels[other]
         found = _balance(levels[one][clear], levels[other][clear], len(levels) - 2)
         balance, margin = found or (_lone_balance(tracks[one], tracks[other], lead, np.flatnonzero(clear)), _BLEED)
         lead -= balance
-        is_own[one] &= (lead > -margin) | is_idle[other]
-        is_own[other] &= (lead < margin) | is_idle[one]
-    return is_own
+        is_speaker[one] &= (lead > -margin) | is_idle[other]
+        is_speaker[other] &= (lead < margin) | is_idle[one]
+    return is_speaker
 
 
 def _smoothed(contour: Samples) -> Samples:

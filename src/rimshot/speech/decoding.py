@@ -237,25 +237,25 @@ class Decoder:
 
     def _resampled(self, frames: Iterable[tuple[av.AudioFrame, float | None]]) -> Iterator[tuple[int, Block]]:
         """Yield blocks, each with the number of its first sample. All have the channels of the first frame."""
-        run = None
+        batch = None
         for frame, time in frames:
             shape = frame.sample_rate, frame.format.name, frame.layout.name
-            if run is None:
+            if batch is None:
                 if frame.layout.nb_channels > MOST_CHANNELS:
                     raise RimshotError(
                         f"{self._path} has over {MOST_CHANNELS} channels. Export the ones that you need."
                     )
-                run = _Run(time or 0.0, shape, frame.layout, self._rate)
-            elif time is not None or shape != run.shape:
-                yield from run.finish()
-                run = _Run(run.end if time is None else time, shape, run.layout, self._rate)
-            if run.add(frame) >= frame.sample_rate:
-                yield from run.take()
-        if run:
-            yield from run.finish()
+                batch = _FrameBatch(time or 0.0, shape, frame.layout, self._rate)
+            elif time is not None or shape != batch.shape:
+                yield from batch.finish()
+                batch = _FrameBatch(batch.end if time is None else time, shape, batch.layout, self._rate)
+            if batch.add(frame) >= frame.sample_rate:
+                yield from batch.take()
+        if batch:
+            yield from batch.finish()
 
 
-class _Run:
+class _FrameBatch:
     """Frames of one shape with no gap between them, resampled many at a time because each call is slow."""
 
     def __init__(self, start: float, shape: tuple[int, str, str], layout: av.AudioLayout, rate: int) -> None:

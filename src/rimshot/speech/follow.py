@@ -27,7 +27,13 @@ _MOST_WORDS_BEFORE_LAUGH = 3
 
 @dataclass(frozen=True, slots=True)
 class Night:
-    """One telling: the turn that ends it, about when, and its laugh as a multiple of that room's mean laugh."""
+    """One telling of a joke.
+
+    Attributes:
+        turn: The turn that ends it.
+        time: About when it ends, in seconds.
+        for_the_room: Its laugh's length, as a multiple of that recording's mean.
+    """
 
     turn: Turn
     time: float
@@ -36,29 +42,36 @@ class Night:
 
 @dataclass(frozen=True, slots=True)
 class FollowedJoke:
-    """`nights` has an entry for each recording, None where the joke was not told."""
+    """A line that is spoken in several recordings.
+
+    Attributes:
+        text: Its words, on the night of its longest laugh.
+        nights: Its telling in each recording, or None where it was not told.
+    """
 
     text: str
     nights: tuple[Night | None, ...]
 
     @property
     def typical(self) -> float:
+        """The mean of `for_the_room` over the nights on which it was told."""
         return mean(night.for_the_room for night in self.nights if night)
 
 
-class _Show:
+class _WordIndex:
     """A recording's words in one row, since the same joke is cut into turns differently each night."""
 
     def __init__(self, listening: Listening) -> None:
         self.turns = listening.turns
         spoken = [(number, word) for number, turn in enumerate(self.turns) for word in spoken_words(turn.text or "")]
-        self.owners = [number for number, _ in spoken]
+        self.turn_numbers = [number for number, _ in spoken]
         self.words = [word for _, word in spoken]
-        self.stops = {number: at + 1 for at, number in enumerate(self.owners)}
+        self.stops = {number: at + 1 for at, number in enumerate(self.turn_numbers)}
         self._places: dict[tuple[str, ...], list[int]] = {}
         for at in range(len(self.words) - 1):
             self._places.setdefault(tuple(self.words[at : at + 2]), []).append(at)
-        self._mean_laugh = mean([*filter(None, map(laugh_seconds, self.turns))] or [1.0])
+        laughs = [laugh_seconds(turn) for turn in self.turns if laugh_seconds(turn)]
+        self._mean_laugh = mean(laughs) if laughs else 1.0
 
     def line(self, number: int) -> tuple[int, int]:
         """Return the places of a turn's last words, with its set-up if it is too short to know it by."""
@@ -81,7 +94,7 @@ class _Show:
             if _likeness(line[-_ENDING_WORDS:], ending) < _LEAST_ENDING_LIKENESS:
                 continue
             likeness = _likeness(line, self.words[start:stop])
-            if self.stops[self.owners[stop - 1]] == stop:
+            if self.stops[self.turn_numbers[stop - 1]] == stop:
                 likeness += _TURN_END_BONUS
             if likeness > best_likeness:
                 best_likeness = likeness
@@ -107,7 +120,7 @@ class _Show:
 
     def night(self, stop: int) -> Night:
         """If the speaker went straight on for more than a few words, the line got no laugh of its own."""
-        number = self.owners[stop - 1]
+        number = self.turn_numbers[stop - 1]
         turn = self.turns[number]
         first = self._start(number)
         last = self.stops[number]
@@ -130,10 +143,10 @@ def follow_jokes(listenings: Sequence[Listening]) -> list[FollowedJoke]:
     Args:
         listenings: The results of `listen`, one for each night.
     """
-    return sorted(_followed([*map(_Show, listenings)]), key=lambda joke: -joke.typical)
+    return sorted(_followed([*map(_WordIndex, listenings)]), key=lambda joke: -joke.typical)
 
 
-def _followed(shows: Sequence[_Show]) -> Iterator[FollowedJoke]:
+def _followed(shows: Sequence[_WordIndex]) -> Iterator[FollowedJoke]:
     taken: set[tuple[int, int]] = set()
     # The biggest laughs first, so that a joke is known by its punchline.
     lines = [(at, number) for at, show in enumerate(shows) for number in show.stops]
@@ -145,6 +158,6 @@ def _followed(shows: Sequence[_Show]) -> Iterator[FollowedJoke]:
         stops = [None if (place, found) in taken else found for place, found in enumerate(stops)]
         if len(stops) - stops.count(None) > 1:
             taken |= {(place, near) for place, found in enumerate(stops) if found for near in _around(found)}
-            turns = shows[at].turns[shows[at].owners[first] : number + 1]
+            turns = shows[at].turns[shows[at].turn_numbers[first] : number + 1]
             nights = tuple(show.night(found) if found else None for show, found in zip(shows, stops, strict=True))
             yield FollowedJoke(" ".join(turn.text or "" for turn in turns), nights)

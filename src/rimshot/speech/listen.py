@@ -71,16 +71,16 @@ def listen(  # type: ignore[misc]
         progress: Called with each file and the share of it that is done.
     """
     require_extra("speech")
-    from rimshot.speech.listener import Listener, Settings, sources_of
+    from rimshot.speech.listener import Listener, ListenOptions, sources_of
     from rimshot.speech.pitch.tracker import checked_limits
 
-    settings = Settings(
+    options = ListenOptions(
         start=start,
         end=end,
         track=track,
         channel=channel,
-        speakers=tuple(_several(speaker)),
-        tiers=tuple(_several(tier)),
+        speakers=tuple(_as_list(speaker)),
+        tiers=tuple(_as_list(tier)),
         encoding=encoding,
         transcript=transcript,
         whisper=whisper,
@@ -89,19 +89,19 @@ def listen(  # type: ignore[misc]
         f0=f0,
         models=Models.of(model, COMMANDS["listen"].models),
     )
-    sources = sources_of(_paths(recording), _paths(turns), _paths(script), settings)
-    listener = Listener(settings, jobs, progress)
+    sources = sources_of(_paths(recording), _paths(turns), _paths(script), options)
+    listener = Listener(options, jobs, progress)
     folder = None if output is None else Path(output)
     if isinstance(recording, str | os.PathLike) and not Path(recording).is_dir():
         return listener.listen_to_one(sources[0], folder)
     return listener.listen_to_all(sources, folder)
 
 
-def _several(values: Any) -> list[Any]:
+def _as_list(values: Any) -> list[Any]:
     if values is None:
         return []
     return [values] if isinstance(values, str | os.PathLike) else list(values)
 
 
 def _paths(values: Any) -> list[Path]:
-    return [Path(value) for value in _several(values)]
+    return [Path(value) for value in _as_list(values)]

@@ -17,13 +17,13 @@ from rimshot.errors import Fix, RimshotError
 from rimshot.files.digests import digest, installation_digest
 from rimshot.models.base import sha256_of
 from rimshot.models.in_use import Models
+from rimshot.speech.analysis import Analysis, AnalysisOptions, analyse
 from rimshot.speech.audio import Audio, Channel, Track, decoded
-from rimshot.speech.collection.entries import Correction, Part, Recording
+from rimshot.speech.collection.entries import AudioSource, Correction, Excerpt
 from rimshot.speech.collection.folder import Collection, open_collection
 from rimshot.speech.collection.outputs import encode_playback
-from rimshot.speech.hearing import Ears, Heard, hear
 from rimshot.speech.laughter.detector import SoundDetector
-from rimshot.speech.pairing import Paired, paired_annotations, paired_scripts, recordings_in
+from rimshot.speech.pairing import PairedAnnotation, paired_annotations, paired_scripts, recordings_in
 from rimshot.speech.results import Listening
 from rimshot.speech.transcript import load_transcriber
 from rimshot.speech.whisper import SIZES
@@ -38,7 +38,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
-class Settings:
+class ListenOptions:
     """The options of `listen` that shape a recording's result and files."""
 
     start: float
@@ -67,9 +67,9 @@ class Settings:
             raise RimshotError(f"The channel is a number from 1, or each; not {self.channel}.")
 
     @property
-    def part(self) -> Part:
+    def excerpt(self) -> Excerpt:
         end = None if self.end is None else float(self.end)
-        return Part(float(self.start), end, self.track, self.channel if isinstance(self.channel, int) else None)
+        return Excerpt(float(self.start), end, self.track, self.channel if isinstance(self.channel, int) else None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +77,7 @@ class Sources:
     """A recording, and the user's files that go with it. `note` says if one was asked for and not found."""
 
     recording: Path
-    annotation: Paired | None
+    annotation: PairedAnnotation | None
     script: Path | None
     note: str | None = None
 
@@ -88,9 +88,9 @@ class Sources:
 
 
 def sources_of(
-    named: Sequence[Path], turns: Sequence[Path], script: Sequence[Path], settings: Settings
+    named: Sequence[Path], turns: Sequence[Path], script: Sequence[Path], options: ListenOptions
 ) -> list[Sources]:
-    if script and (turns or not settings.transcript or settings.channel == "each"):
+    if script and (turns or not options.transcript or options.channel == "each"):
         raise RimshotError(
             "A script is timed by transcribing one voice track.",
             "It cannot go with {}, {} or {}.",
@@ -99,7 +99,7 @@ def sources_of(
             Fix("channel", "each"),
         )
     recordings = [recording for path in named for recording in recordings_in(path)]
-    annotations = paired_annotations(recordings, turns, settings.part, settings.encoding)
+    annotations = paired_annotations(recordings, turns, options.excerpt, options.encoding)
     scripts = paired_scripts(recordings, script)
     sources = []
     for recording, annotation, its_script in zip(recordings, annotations, scripts, strict=True):
@@ -113,11 +113,13 @@ def sources_of(
 
 
 class Listener:
-    def __init__(self, settings: Settings, jobs: int | None, progress: Callable[[str, float], None]) -> None:
-        self._settings = settings
+    """Runs recordings through the steps, with the models loaded once."""
+
+    def __init__(self, options: ListenOptions, jobs: int | None, progress: Callable[[str, float], None]) -> None:
+        self._options = options
         self._cores = core_count(jobs)
         self._progress = progress
-        self._detector = settings.models.load(SoundDetector, "laughter")
+        self._detector = options.models.load(SoundDetector, "laughter")
         self._reused = 0
 
     def listen_to_one(self, sources: Sources, folder: Path | None) -> Listening:
@@ -125,7 +127,7 @@ class Listener:
             return self._listen(sources, collection)
 
     def listen_to_all(self, all_sources: Sequence[Sources], folder: Path | None) -> list[Listening]:
-        """A recording that fails gets a result with an `error`, and costs the others nothing."""
+        """A recording that fails gets a result with an `error`, and the others go on."""
         results = []
         with self._collection(all_sources, folder) as collection:
             for sources in all_sources:
@@ -144,15 +146,15 @@ class Listener:
     ) -> AbstractContextManager[Collection | None]:
         if folder is None:
             return nullcontext()
-        inputs = [path for own in all_sources for path in (own.recording, *own.companions)]
-        return open_collection(folder, inputs, f0=self._settings.f0)
+        inputs = [path for sources in all_sources for path in (sources.recording, *sources.companions)]
+        return open_collection(folder, inputs, f0=self._options.f0)
 
     def _listen(self, sources: Sources, collection: Collection | None) -> Listening:
         if collection is None:
             with self._decoded(sources.recording) as audio:
-                listening = self._hear(sources, audio).listening
+                listening = self._analyse(sources, audio).listening
         else:
-            recording = Recording.at(sources.recording, self._settings.part)
+            recording = AudioSource.at(sources.recording, self._options.excerpt)
             made_from = self._digest_of(sources)
             corrected = None if sources.companions else collection.corrected_result(recording, self._options_digest)
             if earlier := corrected or collection.earlier_result(recording, made_from):
@@ -162,11 +164,11 @@ class Listener:
         self._progress(str(sources.recording), 1.0)
         return listening
 
-    def _collect(self, sources: Sources, recording: Recording, made_from: str, collection: Collection) -> Listening:
+    def _collect(self, sources: Sources, recording: AudioSource, made_from: str, collection: Collection) -> Listening:
         correction = None
         for path in sources.companions:
             correction = Correction(path.name, sha256_of(path), self._options_digest)
-        # A file with no name is one that no kill can leave behind.
+        # The system removes a temporary file even if the process is killed.
         with (
             self._decoded(sources.recording) as audio,
             tempfile.TemporaryFile() as playback,
@@ -175,15 +177,15 @@ class Listener:
             encoded = helper.submit(encode_playback, audio.mix, playback)
             if self._cores == 1:
                 encoded.result()
-            heard = self._hear(sources, audio)
+            analysis = self._analyse(sources, audio)
             encoded.result()
-            collection.add(recording, made_from, correction, heard, playback)
-        return heard.listening
+            collection.add(recording, made_from, correction, analysis, playback)
+        return analysis.listening
 
     def _digest_of(self, sources: Sources) -> str:
         """Digest all that a result depends on, other than the recording."""
-        settings = self._settings
-        reading = (settings.tiers, settings.encoding, sources.script is None)
+        options = self._options
+        reading = (options.tiers, options.encoding, sources.script is None)
         try:
             return digest((self._installation_digest, self._options_digest, reading), sources.companions)
         except OSError as error:
@@ -195,40 +197,42 @@ class Listener:
 
     @cached_property
     def _options_digest(self) -> str:
-        """Digest the settings, other than those for reading an annotation or a script."""
-        settings = self._settings
-        models = [*settings.models.chosen.values(), None if settings.whisper in SIZES else settings.whisper]
-        return digest(replace(settings, tiers=(), encoding=None, models=Models()), models)
+        """Digest the options, other than those for reading an annotation or a script."""
+        options = self._options
+        models = [*options.models.chosen.values(), None if options.whisper in SIZES else options.whisper]
+        return digest(replace(options, tiers=(), encoding=None, models=Models()), models)
 
-    def _read(self, sources: Sources, audio: Audio) -> tuple[Annotation, list[Line] | None]:
-        settings = self._settings
+    def _read_companions(self, sources: Sources, audio: Audio) -> tuple[Annotation, list[Line] | None]:
+        options = self._options
         annotation = Annotation()
         if paired := sources.annotation:
             annotation = read_annotation(
                 paired.path,
-                tiers=settings.tiers,
+                tiers=options.tiers,
                 recording=paired.recording,
                 duration=audio.file_end,
-                encoding=settings.encoding,
+                encoding=options.encoding,
             )
-        script = read_script_file(sources.script, encoding=settings.encoding) if sources.script else None
+        script = read_script_file(sources.script, encoding=options.encoding) if sources.script else None
         return annotation, script
 
     def _decoded(self, path: Path) -> AbstractContextManager[Audio]:
         self._progress(str(path), 0.0)
-        settings = self._settings
-        return decoded(path, start=settings.start, end=settings.end, channel=settings.channel, track=settings.track)
+        options = self._options
+        return decoded(path, start=options.start, end=options.end, channel=options.channel, track=options.track)
 
-    def _hear(self, sources: Sources, audio: Audio) -> Heard:
+    def _analyse(self, sources: Sources, audio: Audio) -> Analysis:
         if sources.note:
             _log.warning("%s", sources.note)
-        annotation, script = self._read(sources, audio)
+        annotation, script = self._read_companions(sources, audio)
         path = sources.recording
         self._progress(str(path), _DECODED)
-        settings = self._settings
-        transcribe = partial(self._transcribe, path) if settings.transcript else None
-        ears = Ears(self._detector, transcribe, settings.speakers, settings.pitch_limits, settings.language == "en")
-        return hear(str(path), audio, ears, annotation, script)
+        options = self._options
+        transcribe = partial(self._transcribe, path) if options.transcript else None
+        chosen = AnalysisOptions(
+            self._detector, transcribe, options.speakers, options.pitch_limits, options.language == "en"
+        )
+        return analyse(str(path), audio, chosen, annotation, script)
 
     def _transcribe(self, path: Path, track: Track, speech: Sequence[Span]) -> list[Word]:
         def report(share: float) -> None:
@@ -236,5 +240,5 @@ class Listener:
 
         if not speech:
             return []
-        transcriber = load_transcriber(self._settings.whisper, self._settings.language, self._cores)
+        transcriber = load_transcriber(self._options.whisper, self._options.language, self._cores)
         return transcriber.words(track, speech, report)

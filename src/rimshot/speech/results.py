@@ -7,10 +7,28 @@ from rimshot.dialogue.events import Span, without
 
 @dataclass(frozen=True, slots=True)
 class Prosody:
-    """The paper's 13 features, then four more.
+    """A turn's delivery: the 13 features of Purandare & Litman 2006, then four more.
 
-    F0 is in Hz and RMS in dB, both ignoring zeros. `internal_silence` is the share of frames without pitch,
-    and `tempo` is in syllables a second.
+    Pitch is over the voiced 10 ms frames. Loudness is in dB above one step of 16-bit audio, and ignores silence.
+
+    Attributes:
+        f0_mean: The mean pitch, in Hz.
+        f0_max: The highest pitch.
+        f0_min: The lowest pitch.
+        f0_range: The highest less the lowest.
+        f0_std: The standard deviation of pitch.
+        rms_mean: The mean loudness, in dB.
+        rms_max: The highest loudness.
+        rms_min: The lowest loudness.
+        rms_range: The highest less the lowest.
+        rms_std: The standard deviation of loudness.
+        duration: The turn's length, in seconds.
+        internal_silence: The share of frames without pitch.
+        tempo: Syllables a second, for English only.
+        words: The number of words.
+        f0_range_semitones: The range of pitch from its 10th to its 90th percentile.
+        pause_before: The seconds since the last turn, laugh or applause.
+        pause_before_last_phrase: The seconds of the last pause inside the turn.
     """
 
     f0_mean: float | None
@@ -34,7 +52,13 @@ class Prosody:
 
 @dataclass(frozen=True, slots=True)
 class Response:
-    """The laugh after a turn, in seconds and dB. It is kept apart from `Prosody` since it gives the label away."""
+    """The laugh after a turn. It is kept apart from `Prosody` since it gives the label away.
+
+    Attributes:
+        delay: The seconds from the turn's end to the laugh.
+        length: The laugh's length, in seconds.
+        loudness: Its mean loudness, in dB.
+    """
 
     delay: float | None
     length: float | None
@@ -43,6 +67,18 @@ class Response:
 
 @dataclass(frozen=True, slots=True)
 class Turn:
+    """What one speaker says up to a pause, a laugh or another speaker.
+
+    Attributes:
+        start: When it starts, in seconds from the start of the file.
+        end: When it ends.
+        speaker: Who speaks, if anything names them.
+        text: The words, if they were transcribed or given.
+        humorous: Whether a laugh follows it.
+        prosody: How it was delivered.
+        response: The laugh, if there is one.
+    """
+
     start: float
     end: float
     speaker: str | None
@@ -54,9 +90,19 @@ class Turn:
 
 @dataclass(frozen=True, slots=True)
 class Listening:
-    """A recording, or the `duration` seconds of it from `start`. One that could not be heard has an `error`.
+    """What `listen` found in a recording.
 
-    `laugh_share` is the share of the time that was laughter, and `notes` says what to be wary of.
+    Attributes:
+        file: The recording's path.
+        duration: The seconds that were analysed.
+        laughs: Each laugh's `start` and `end`, in seconds from the start of the file.
+        turns: The turns, in order.
+        laughs_per_minute: The rate of laughs.
+        laugh_share: The share of the time that was laughter.
+        applause: The `start` and `end` of each round of applause.
+        start: The second of the file at which analysis began.
+        notes: What to be wary of, such as a file that is cut off.
+        error: Why the recording could not be analysed, or None.
     """
 
     file: str

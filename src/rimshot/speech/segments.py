@@ -76,7 +76,7 @@ def with_words(utterances: Sequence[Utterance], words: Sequence[Word]) -> list[U
     for word in words:
         distance = np.maximum(np.maximum(starts - word.time, word.time - ends), 0)
         shares[int((distance + 1e-6 * (ends - starts)).argmin())].append(word)
-    return [u.saying(own) for u, own in zip(utterances, shares, strict=True)]
+    return [u.saying(share) for u, share in zip(utterances, shares, strict=True)]
 
 
 def scripted(lines: Sequence[TimedLine], speech: Sequence[Span], speaker: str | None) -> list[Utterance]:
@@ -91,9 +91,9 @@ def scripted(lines: Sequence[TimedLine], speech: Sequence[Span], speaker: str | 
     for line, (earliest, latest) in zip(lines, pairwise([*edges, np.inf]), strict=True):
         low = max(earliest, line.words[0].time - _WORD_REACH)
         high = min(latest, line.words[-1].time + _WORD_REACH)
-        own = [Span(max(span.start, low), min(span.end, high)) for span in touching(speech, low, high)]
+        spoken = [Span(max(span.start, low), min(span.end, high)) for span in touching(speech, low, high)]
         # A silence of over a second is no part of a turn, even in the middle of a line.
-        pieces = merged((span for span in own if span.length > 0), LONGEST_PAUSE)
+        pieces = merged((span for span in spoken if span.length > 0), LONGEST_PAUSE)
         cuts = [-np.inf, *((piece.end + later.start) / 2 for piece, later in pairwise(pieces)), np.inf]
         for piece, (first, stop) in zip(pieces, pairwise(cuts), strict=False):
             words = [word for word in line.words if first <= word.time < stop]

@@ -108,7 +108,7 @@ class Transcriber:
             if words and not piece["word"].startswith(" ") and piece["word"].isascii():
                 words[-1] = words[-1][0] + piece["word"], words[-1][1]
             elif piece["word"].strip():
-                # A word's start soaks up the pause before it, so its end is the better guide.
+                # Whisper starts a word at the pause before it, so its end is the better guide.
                 words.append((piece["word"].strip(), max((piece["start"] + piece["end"]) / 2, piece["end"] - 0.15)))
         return words
 

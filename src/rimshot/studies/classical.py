@@ -12,7 +12,7 @@ from statsmodels.stats.meta_analysis import effectsize_smd
 from statsmodels.stats.multitest import multipletests
 
 from rimshot.studies.results import ALPHA, Accuracy, AnovaTerm, Count, Difference, Effect, Means
-from rimshot.studies.sample import Sample
+from rimshot.studies.study_data import StudyData
 
 Tested = TypeVar("Tested", Means, AnovaTerm, Effect, Difference, Accuracy)
 
@@ -29,26 +29,28 @@ def with_holm(family: Iterable[Tested]) -> list[Tested]:
 
 
 def counts(frame: Any, by: str) -> tuple[Count, ...]:
-    rows = (
-        Count(name, own.gender.iloc[0] or None, len(own), len(own) / len(frame), funny, funny / len(own))
-        for name, own in frame[frame[by] != ""].groupby(by)
-        for funny in [int(own.humorous.sum())]
-    )
+    rows = []
+    for name, turns in frame[frame[by] != ""].groupby(by):
+        humorous = int(turns.humorous.sum())
+        share = len(turns) / len(frame)
+        rows.append(Count(name, turns.gender.iloc[0] or None, len(turns), share, humorous, humorous / len(turns)))
     return tuple(sorted(rows, key=lambda row: -row.turns))
 
 
-def means(sample: Sample) -> tuple[Means, ...]:
-    frame = sample.frame
-    groups = {"all": frame} | {gender: frame[frame.gender == gender] for gender in sample.genders}
+def means(data: StudyData) -> tuple[Means, ...]:
+    frame = data.frame
+    groups = {"all": frame} | {gender: frame[frame.gender == gender] for gender in data.genders}
     return tuple(
         row
-        for group, own in groups.items()
-        for row in with_holm(_compared(group, feature, own) for feature in sample.features)
+        for group, turns in groups.items()
+        for row in with_holm(_compared(group, feature, turns) for feature in data.features)
     )
 
 
 def _compared(group: str, feature: str, frame: Any) -> Means:
-    humor, other = sides = [frame[feature][frame.humorous == label].dropna() for label in (True, False)]
+    humor = frame[feature][frame.humorous].dropna()
+    other = frame[feature][~frame.humorous].dropna()
+    sides = (humor, other)
     mean_humor, mean_other = (float(side.mean()) if len(side) else None for side in sides)
     row = Means(group, feature, mean_humor, mean_other, len(humor), len(other))
     if min(map(len, sides)) < 2 or max(humor.std(), other.std()) <= _ROUNDING * frame[feature].abs().max():
@@ -60,12 +62,12 @@ def _compared(group: str, feature: str, frame: Any) -> Means:
     return replace(row, t=float(t), p=float(p), g=float(g), low=float(low), high=float(high))
 
 
-def anova(sample: Sample) -> tuple[AnovaTerm, ...]:
+def anova(data: StudyData) -> tuple[AnovaTerm, ...]:
     rows: list[AnovaTerm] = []
     for factor in ("gender", "speaker"):
-        frame = sample.frame[sample.frame[factor] != ""]
+        frame = data.frame[data.frame[factor] != ""]
         if frame[factor].nunique() > 1 and frame.humorous.nunique() > 1:
-            terms = [term for feature in sample.features for term in _two_way(frame, factor, feature)]
+            terms = [term for feature in data.features for term in _two_way(frame, factor, feature)]
             for name in ("humor", factor, "interaction"):
                 rows += with_holm(term for term in terms if term.term == name)
     return tuple(rows)
@@ -74,7 +76,8 @@ def anova(sample: Sample) -> tuple[AnovaTerm, ...]:
 def _two_way(frame: Any, factor: str, feature: str) -> Iterator[AnovaTerm]:
     """Compare nested models of the cell means, which stays right when a speaker has no turn of one class."""
     cells = frame.groupby([factor, "humorous"])[feature].agg(["mean", "var", "count"]).query("count > 0").reset_index()
-    within, residual_df = (cells["var"] * (cells["count"] - 1)).sum(), int((cells["count"] - 1).sum())
+    within = (cells["var"] * (cells["count"] - 1)).sum()
+    residual_df = int((cells["count"] - 1).sum())
     is_testable = within**0.5 > _ROUNDING * cells["mean"].abs().max() * residual_df**0.5
 
     def misfit(*columns: str) -> Any:

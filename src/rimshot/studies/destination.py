@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from rimshot.errors import RimshotError
-from rimshot.reports.ledger import LEDGER, EditedFile, Ledger
+from rimshot.reports.manifest import MANIFEST, EditedFile, Manifest
 from rimshot.studies.results import TABLES
 from rimshot.system import sole_writer
 
@@ -42,7 +42,7 @@ class Destination:
 
     @property
     def _names(self) -> list[str]:
-        """The report's files, as the ledger in its folder of tables knows them."""
+        """The report's files, as the manifest in its folder of tables knows them."""
         return [*_TABLE_FILES, f"../{self.page.name}"]
 
     def check(self) -> None:
@@ -52,7 +52,7 @@ class Destination:
         if self.page.exists() and not self._folder.exists():
             raise EditedFile(self.page)
         try:
-            Ledger(self._folder).check(self._names)
+            Manifest(self._folder).check(self._names)
         except EditedFile as error:
             raise EditedFile(self.page if error.path.name == self.page.name else error.path) from None
 
@@ -60,18 +60,18 @@ class Destination:
     def replacing(self) -> Iterator[tuple[Path, dict[str, Path]]]:
         """Yield a draft's path for the page, and one for each file of its tables."""
         self.page.parent.mkdir(exist_ok=True)
-        with sole_writer(self.page, *(self._folder / name for name in (*_TABLE_FILES, LEDGER))):
+        with sole_writer(self.page, *(self._folder / name for name in (*_TABLE_FILES, MANIFEST))):
             self.check()
             is_unrecorded = self._is_unrecorded_report()
             self._folder.mkdir(exist_ok=True)
-            with Ledger(self._folder).replacing(self._names) as drafts:
+            with Manifest(self._folder).replacing(self._names) as drafts:
                 yield drafts[self._names[-1]], drafts
                 if is_unrecorded or (self.is_collected and self._differs_from(drafts)):
                     self._set_aside()
 
     def _is_unrecorded_report(self) -> bool:
-        """Tell whether a report is here without a ledger, so that nobody can say whether it was edited."""
-        if (self._folder / LEDGER).exists():
+        """Tell whether a report is here without a manifest, so that nobody can say whether it was edited."""
+        if (self._folder / MANIFEST).exists():
             return False
         signed = self.page if self.page.exists() else self._folder / LATEX
         return signed.is_file() and bool(_SIGNATURE.search(signed.read_bytes()))

@@ -1,6 +1,7 @@
 """The estimates that conclusions rest on: within a speaker and a recording, with errors that allow for dependence."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,11 @@ from statsmodels.regression.linear_model import OLS
 
 from rimshot.studies.classical import with_holm
 from rimshot.studies.results import ADJUSTED, ALPHA, WHOLE_TURNS, Difference, Effect
-from rimshot.studies.sample import Sample, normalised, stretches
 from rimshot.studies.speakers import POOLS, UNKNOWN
+from rimshot.studies.study_data import StudyData, normalised, stretches
 
-FEWEST_TURNS, FEWEST_OF_A_CLASS = 50, 10
+FEWEST_TURNS = 50
+FEWEST_OF_A_CLASS = 10
 
 _LEAST_IN_DIALOGUE = 0.5
 _LONGEST_WHOLE_TURN = 10
@@ -21,26 +23,40 @@ _ROUNDING = 1e-9
 _SORTED = 0.45
 
 
+@dataclass(frozen=True, slots=True)
+class Coefficient:
+    """A regression's coefficient from `count` rows, with its interval, p and standard error."""
+
+    count: int
+    value: float
+    low: float
+    high: float
+    p: float
+    error: float
+
+
 def is_enough(humorous: Any) -> bool:
     return len(humorous) >= FEWEST_TURNS and FEWEST_OF_A_CLASS <= humorous.sum() <= len(humorous) - FEWEST_OF_A_CLASS
 
 
-def clustered(outcome: Any, design: Any, clusters: Any) -> tuple[float, float, float, float, float]:
-    """Return the first coefficient, its interval, its p and its standard error, with errors clustered."""
+def clustered(outcome: Any, design: Any, clusters: Any) -> Coefficient:
+    """Return the first coefficient, with errors clustered."""
     fit = OLS(outcome, design).fit(cov_type="cluster", cov_kwds={"groups": clusters}, use_t=True)
-    value, error = float(fit.params[0]), max(float(fit.cov_params()[0, 0]), _ROUNDING**2) ** 0.5
+    value = float(fit.params[0])
+    error = max(float(fit.cov_params()[0, 0]), _ROUNDING**2) ** 0.5
     spread = stats.t(fit.df_resid_inference, scale=error)
     margin = float(spread.isf(ALPHA / 2))
-    return value, value - margin, value + margin, float(2 * spread.sf(abs(value))), error
+    return Coefficient(len(outcome), value, value - margin, value + margin, float(2 * spread.sf(abs(value))), error)
 
 
-def effects(sample: Sample) -> tuple[Effect, ...]:
-    frame, sizes = sample.frame, [name for name in ("duration", "words") if name in sample.features]
-    others = [name for name in sample.features if name not in sample.boundary_features]
+def effects(data: StudyData) -> tuple[Effect, ...]:
+    frame = data.frame
+    sizes = [name for name in ("duration", "words") if name in data.features]
+    others = [name for name in data.features if name not in data.boundary_features]
     # A subtitle's time on screen is no better in a whole turn.
-    trusted = [name for name in sizes if sample.has_sound or name == "words"]
+    trusted = [name for name in sizes if data.has_sound or name == "words"]
     families = [
-        _effects(frame, sample.features, "none"),
+        _effects(frame, data.features, "none"),
         _effects(_with_covariates(frame, sizes), others, ADJUSTED),
         _effects(_whole_turns(frame), trusted, WHOLE_TURNS),
     ]
@@ -60,17 +76,18 @@ def _with_covariates(frame: Any, sizes: Sequence[str]) -> Any:
 
 
 def _effects(frame: Any, features: Sequence[str], control: str) -> Iterator[Effect]:
-    for feature, scores in normalised(frame, features).items() if features and len(frame) else ():
-        if found := _within(frame, scores):
-            count, (d, low, high, p, _) = found
-            yield Effect(feature, control, count, d, low, high, p)
+    if not features or frame.empty:
+        return
+    for feature, scores in normalised(frame, features).items():
+        if fit := _within_speaker(frame, scores):
+            yield Effect(feature, control, fit.count, fit.value, fit.low, fit.high, fit.p)
 
 
-def _within(frame: Any, scores: Any) -> tuple[int, tuple[float, float, float, float, float]] | None:
+def _within_speaker(frame: Any, scores: Any) -> Coefficient | None:
     """Regress on the label, and on any covariates, after centring each speaker's turns in a recording."""
     table = pd.DataFrame({"score": scores, "humorous": frame.humorous.astype(float)})
     table = table.join(frame.filter(["after_laugh", "log_size", "squared"])).dropna()
-    cell = frame.groupby(["room", "person"]).ngroup()[table.index]
+    cell = frame.groupby(["recording_group", "person"]).ngroup()[table.index]
     centred = table - table.groupby(cell).transform("mean")
     # A speaker who is always or never funny in a recording offers no comparison.
     centred = centred[centred.humorous != 0]
@@ -83,7 +100,7 @@ def _within(frame: Any, scores: Any) -> tuple[int, tuple[float, float, float, fl
     if design.shape[1] > 1 and np.linalg.matrix_rank(design) == np.linalg.matrix_rank(design[:, 1:]):
         return None
     design = design[:, : np.linalg.matrix_rank(design)]
-    return len(kept), clustered(centred.score.to_numpy(), design, stretches(kept))
+    return clustered(centred.score.to_numpy(), design, stretches(kept))
 
 
 def _whole_turns(frame: Any) -> Any:
@@ -91,29 +108,43 @@ def _whole_turns(frame: Any) -> Any:
     run = ((frame.person != frame.person.shift()) | (frame.recording != frame.recording.shift())).cumsum()
     runs = frame.groupby(run)
     whole = (
-        runs[["recording", "room", "person", "voice", "humorous"]]
+        runs[["recording", "recording_group", "person", "voice", "humorous"]]
         .last()
         .join(runs[["duration", "words"]].sum(min_count=1))
     )
     is_dialogue = (runs.size() <= _LONGEST_WHOLE_TURN) & (whole.person != UNKNOWN)
     is_dialogue &= whole.recording == whole.recording.shift(-1)
-    return whole[is_dialogue & (runs.size()[is_dialogue].sum() >= _LEAST_IN_DIALOGUE * len(frame))]
+    if runs.size()[is_dialogue].sum() < _LEAST_IN_DIALOGUE * len(frame):
+        return whole.iloc[:0]
+    return whole[is_dialogue]
 
 
-def differences(sample: Sample) -> tuple[Difference, ...]:
+def differences(data: StudyData) -> tuple[Difference, ...]:
     """Compare the main speakers' own effects by Cochran's Q, and the genders with a speaker as the unit."""
-    frame = sample.frame[~sample.frame.speaker.isin(POOLS)]
-    if frame.speaker.nunique() < 2 or not sample.features:
+    frame = data.frame[~data.frame.speaker.isin(POOLS)]
+    if frame.speaker.nunique() < 2 or not data.features:
         return ()
-    speakers, by_speaker, by_gender = [own for _, own in frame.groupby("speaker")], [], []
-    for feature, scores in normalised(frame, sample.features).items():
-        found = [(own.gender.iloc[0], fit[1]) for own in speakers if (fit := _within(own, scores[own.index]))]
-        if len(found) < 2:
-            continue
-        d, weights = np.array([(fit[0], fit[4] ** -2) for _, fit in found]).T
-        q = (weights * (d - np.average(d, weights=weights)) ** 2).sum()
-        by_speaker.append(Difference("speaker", feature, len(d), float(stats.chi2.sf(q, len(d) - 1))))
-        sides = [side for name in sample.genders if len(side := [f[0] for gender, f in found if gender == name]) > 1]
-        if len(sides) > 1 and max(map(np.ptp, sides)) > _ROUNDING:
-            by_gender.append(Difference("gender", feature, sum(map(len, sides)), float(stats.f_oneway(*sides).pvalue)))
+    speakers = [turns for _, turns in frame.groupby("speaker")]
+    by_speaker = []
+    by_gender = []
+    for feature, scores in normalised(frame, data.features).items():
+        fits = []
+        effects_by_gender: dict[str, list[float]] = {}
+        for turns in speakers:
+            if fit := _within_speaker(turns, scores[turns.index]):
+                fits.append(fit)
+                effects_by_gender.setdefault(turns.gender.iloc[0], []).append(fit.value)
+        if len(fits) > 1:
+            by_speaker.append(Difference("speaker", feature, len(fits), _cochran_p(fits)))
+        groups = [effects_by_gender[name] for name in data.genders if len(effects_by_gender.get(name, ())) > 1]
+        if len(groups) > 1 and max(map(np.ptp, groups)) > _ROUNDING:
+            p = float(stats.f_oneway(*groups).pvalue)
+            by_gender.append(Difference("gender", feature, sum(map(len, groups)), p))
     return tuple(with_holm(by_speaker + by_gender))
+
+
+def _cochran_p(fits: Sequence[Coefficient]) -> float:
+    values = np.array([fit.value for fit in fits])
+    weights = np.array([fit.error**-2 for fit in fits])
+    q = (weights * (values - np.average(values, weights=weights)) ** 2).sum()
+    return float(stats.chi2.sf(q, len(fits) - 1))

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from rimshot.studies import report
 from rimshot.studies.destination import FEATURES, LATEX, Destination
-from rimshot.studies.recognition import Design
+from rimshot.studies.recognition import FeatureMatrix
 from rimshot.studies.results import TABLES, Study
-from rimshot.studies.sample import Sample
+from rimshot.studies.study_data import StudyData
 from rimshot.tables.table import Row, Table
 from rimshot.tables.write import write_table
 
@@ -25,8 +25,8 @@ _LATEX_ESCAPES = {
 }
 
 
-def write_report(destination: Destination, study: Study, sample: Sample) -> None:
-    """No file lands until all are written."""
+def write_report(destination: Destination, study: Study, data: StudyData) -> None:
+    """No file is replaced until all are written."""
     text = report.page(study)
     with destination.replacing() as (page, drafts):
         page.write_text(text, "utf-8", "replace")
@@ -35,7 +35,7 @@ def write_report(destination: Destination, study: Study, sample: Sample) -> None
             columns = [*(column.name for column in fields(kind)), "format_version"]
             write_table(drafts[f"{name}.csv"], "csv", Table(name, columns, rows.__iter__, len(rows)), {}, rows)
         _write_lines(drafts[LATEX], _latex(study))
-        _write_lines(drafts[FEATURES], _arff(sample))
+        _write_lines(drafts[FEATURES], _arff(data))
 
 
 def _write_lines(path: Path, lines: Iterable[str]) -> None:
@@ -56,21 +56,21 @@ def _latex(study: Study) -> Iterator[str]:
         yield from (r"\bottomrule", r"\end{tabular}}", r"\end{table}")
 
 
-def _arff(sample: Sample) -> Iterator[str]:
+def _arff(data: StudyData) -> Iterator[str]:
     """Yield Weka's sparse format, with the paper's features and the class last."""
 
     def quoted(name: str) -> str:
         return "'" + re.sub(r"[\\'%\n\r\t]", lambda found: "\\" + repr(found[0])[-2], name) + "'"
 
-    design = Design.of(sample, "all")
-    *numeric, _ = design.names
-    speakers = [quoted(name) for name in design.categories[len(numeric)]]
+    features = FeatureMatrix.of(data, "all")
+    *numeric, _ = features.names
+    speakers = [quoted(name) for name in features.categories[len(numeric)]]
     yield f"@relation rimshot-study-{FORMAT_VERSION}"
     yield from (f"@attribute {quoted(name)} numeric" for name in numeric)
     yield from (f"@attribute Speaker {{{','.join(speakers)}}}", "@attribute class {non-humor,humor}", "@data")
-    rows = design.matrix.tocsr()
+    rows = features.matrix.tocsr()
     rows.sort_indices()
-    for (first, stop), humorous in zip(pairwise(rows.indptr), sample.frame.humorous, strict=True):
+    for (first, stop), humorous in zip(pairwise(rows.indptr), data.frame.humorous, strict=True):
         *entries, (last, speaker) = zip(rows.indices[first:stop].tolist(), rows.data[first:stop].tolist(), strict=True)
         cells = [f"{at} {'?' if isnan(value) else str(value).removesuffix('.0')}" for at, value in entries]
         cells += [f"{last} {speakers[int(speaker) - 1]}", f"{last + 1} {'humor' if humorous else 'non-humor'}"]

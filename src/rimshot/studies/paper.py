@@ -1,6 +1,7 @@
 """The figures that Purandare & Litman 2006 report for Friends."""
 
-TURNS, HUMOROUS = 1629, 714
+TURNS = 1629
+HUMOROUS = 714
 # Table 2: turns, and humorous turns.
 GENDERS = {"male": (685, 347), "female": (672, 268)}
 

@@ -11,10 +11,11 @@ from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from rimshot.studies import paper
 from rimshot.studies.results import CONTROLS, Study
-from rimshot.turns.corpus import PAPER_NAMES
+from rimshot.turns.turn import PAPER_NAMES
 
-# Stand-ins that become the page's own variables.
-_INK, _FAINT, _RULE, _BLUE, _ORANGE, _GREEN = _STAND_INS = [f"#01020{number}" for number in range(6)]
+# These colours are replaced by the page's CSS variables, so that the plots follow its theme.
+_STAND_INS = [f"#01020{number}" for number in range(6)]
+_INK, _FAINT, _RULE, _BLUE, _ORANGE, _GREEN = _STAND_INS
 _VARIABLES = dict(zip(_STAND_INS, ("ink", "faint", "rule", "pitch", "laugh", "applause"), strict=True))
 _STYLE: Any = {
     **dict.fromkeys(("text.color", "axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor"), _INK),
@@ -41,7 +42,8 @@ def drawn(study: Study) -> dict[str, str]:
 
 def _svg(figure: Figure) -> str:
     figure.legend(loc="outside upper left", ncols=2, fontsize=9)
-    figure.savefig(text := io.StringIO(), format="svg", transparent=True)
+    text = io.StringIO()
+    figure.savefig(text, format="svg", transparent=True)
     svg = re.sub(
         r"(?s)\A.*?(?=<svg)|<metadata>.*?</metadata>|<style.*?</style>| xmlns(?::xlink)?=\S+", "", text.getvalue()
     )
@@ -93,7 +95,7 @@ def _accuracy(study: Study) -> Figure:
 
     def points(protocol: str) -> list[Point]:
         return [
-            (r.features + " alone" * (r.features in CONTROLS), 100 * r.gain, 100 * r.low, 100 * r.high)
+            (f"{r.features} alone" if r.features in CONTROLS else r.features, 100 * r.gain, 100 * r.low, 100 * r.high)
             for r in rows
             if r.protocol == protocol
         ]
@@ -115,7 +117,8 @@ def _accuracy(study: Study) -> Figure:
 
 def _curve(study: Study) -> Figure:
     figure = Figure((_WIDTH, 3.4), layout="constrained")
-    axes, points = figure.subplots(), study.learning_curve
+    axes = figure.subplots()
+    points = study.learning_curve
     turns = [point.training_turns for point in points]
     axes.fill_between(turns, [p.low for p in points], [p.high for p in points], color=_BLUE, alpha=0.15, linewidth=0)
     axes.plot(turns, [point.accuracy for point in points], "o-", color=_BLUE, markersize=4.5, label="Accuracy")

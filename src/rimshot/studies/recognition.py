@@ -16,8 +16,8 @@ from rimshot.studies.adtree.search import Conditions, Flags, Floats
 from rimshot.studies.classical import with_holm
 from rimshot.studies.effects import clustered, is_enough
 from rimshot.studies.results import ALPHA, CONTROLS, Accuracy, CurvePoint
-from rimshot.studies.sample import Sample, normalised, stretches
-from rimshot.turns.corpus import PAPER_NAMES
+from rimshot.studies.study_data import StudyData, normalised, stretches
+from rimshot.turns.turn import PAPER_NAMES
 
 FOLDS = 10
 GROUPS = ("lexical", "lexical+speaker", "prosody", "prosody+speaker", "lexical+prosody", "all")
@@ -30,7 +30,7 @@ Fold = tuple[Any, Any]
 
 
 @dataclass(frozen=True, slots=True)
-class Design:
+class FeatureMatrix:
     """The columns of one group of features. The speaker, if there, is last and nominal."""
 
     matrix: Any
@@ -38,19 +38,21 @@ class Design:
     categories: dict[int, list[str]]
 
     @classmethod
-    def of(cls, sample: Sample, group: str, *, is_strict: bool = False) -> "Design":
+    def of(cls, data: StudyData, group: str, *, is_strict: bool = False) -> "FeatureMatrix":
         """The strict protocol normalises within speaker, and drops what a turn's boundaries give away."""
-        parts, frame = _parts(group), sample.frame
-        measures = [name for name in sample.features if ("lexical" if name == "words" else "prosody") in parts]
+        parts = _parts(group)
+        frame = data.frame
+        measures = [name for name in data.features if ("lexical" if name == "words" else "prosody") in parts]
         if "length" in parts:
-            measures = sample.boundary_features
+            measures = data.boundary_features
         elif is_strict:
-            measures = [name for name in measures if name not in sample.boundary_features]
+            measures = [name for name in measures if name not in data.boundary_features]
         values = normalised(frame, measures) if is_strict and measures else frame[measures]
-        blocks, names = [sparse.csc_array(values.to_numpy(float))], [PAPER_NAMES[name] for name in measures]
+        blocks = [sparse.csc_array(values.to_numpy(float))]
+        names = [PAPER_NAMES[name] for name in measures]
         if "lexical" in parts:
-            blocks.append(sample.counts)
-            names += [f'"{word}"' for word in sample.vocabulary]
+            blocks.append(data.counts)
+            names += [f'"{word}"' for word in data.vocabulary]
         categories = {}
         if "speaker" in parts:
             codes, speakers = pd.factorize(frame.speaker, sort=True)
@@ -67,20 +69,21 @@ def _parts(group: str) -> list[str]:
     return ["lexical", "prosody", "speaker"] if group == "all" else group.split("+")
 
 
-def possible_groups(sample: Sample) -> list[str]:
+def possible_groups(data: StudyData) -> list[str]:
     """Return the groups that these turns have the features for, the fullest last."""
     has = {
-        "lexical": bool(sample.vocabulary),
-        "prosody": bool(sample.prosodic),
-        "speaker": sample.frame.speaker.nunique() > 1,
-        **dict.fromkeys(("length", "duration"), bool(sample.boundary_features)),
+        "lexical": bool(data.vocabulary),
+        "prosody": bool(data.prosodic),
+        "speaker": data.frame.speaker.nunique() > 1,
+        **dict.fromkeys(("length", "duration"), bool(data.boundary_features)),
     }
     return [group for group in (*CONTROLS, *GROUPS) if all(has[part] for part in _parts(group))]
 
 
 def folds_of(frame: Any, seed: int, *, is_strict: bool) -> list[Fold]:
     """The paper's folds are random. Strict ones keep a recording on one side, or of a lone one each stretch."""
-    rows, labels = frame.index.to_numpy(), frame.humorous.to_numpy()
+    rows = frame.index.to_numpy()
+    labels = frame.humorous.to_numpy()
     if is_strict:
         groups = pd.factorize(frame.recording)[0] if frame.recording.nunique() > 1 else stretches(frame)
         splitter = StratifiedGroupKFold(min(FOLDS, groups.max() + 1), shuffle=True, random_state=seed)
@@ -92,29 +95,30 @@ def folds_of(frame: Any, seed: int, *, is_strict: bool) -> list[Fold]:
 
 @dataclass(frozen=True, slots=True)
 class Experiment:
-    """`each` maps a function over folds, on as many threads as are allowed."""
+    """`map_folds` maps a function over folds, on as many threads as are allowed."""
 
-    sample: Sample
+    data: StudyData
     iterations: int
     seed: int
-    each: Callable[..., Iterator[Any]]
+    map_folds: Callable[..., Iterator[Any]]
 
     def accuracies(self) -> tuple[Accuracy, ...]:
         """Return each group's accuracy on all turns, and the fullest group's on each gender's."""
-        frame, groups = self.sample.frame, possible_groups(self.sample)
-        subsets = {"all": frame} | {name: frame[frame.gender == name] for name in self.sample.genders}
+        frame = self.data.frame
+        groups = possible_groups(self.data)
+        subsets = {"all": frame} | {name: frame[frame.gender == name] for name in self.data.genders}
         rows: list[Accuracy] = []
         for protocol, is_strict in (("paper", False), ("strict", True)):
             folds = {
-                n: folds_of(own, self.seed, is_strict=is_strict)
-                for n, own in subsets.items()
-                if is_enough(own.humorous)
+                name: folds_of(turns, self.seed, is_strict=is_strict)
+                for name, turns in subsets.items()
+                if is_enough(turns.humorous)
             }
             family = []
             for group in groups:
-                design = Design.of(self.sample, group, is_strict=is_strict)
-                if design.names:
-                    conditions = design.conditions(frame.humorous.to_numpy())
+                features = FeatureMatrix.of(self.data, group, is_strict=is_strict)
+                if features.names:
+                    conditions = features.conditions(frame.humorous.to_numpy())
                     for name in folds if group == groups[-1] else ["all"]:
                         family.append(self._accuracy(group, name, protocol, conditions, folds[name]))
             rows += with_holm(family)
@@ -122,45 +126,61 @@ class Experiment:
 
     def _accuracy(self, group: str, name: str, protocol: str, conditions: Conditions, folds: list[Fold]) -> Accuracy:
         scores = self._held_out_scores(conditions, folds)
-        frame = self.sample.frame.loc[np.concatenate([test for _, test in folds])]
+        frame = self.data.frame.loc[np.concatenate([test for _, test in folds])]
         frame = frame.assign(score=np.concatenate(scores), fold=np.repeat(range(len(folds)), [*map(len, scores)]))
         frame = frame.sort_index()
         majority = frame.humorous == (frame.humorous.mean() > 0.5)
-        gains = ((frame.score > 0) == frame.humorous).to_numpy(float) - majority.to_numpy()
+        gains = ((frame.score > 0) == frame.humorous).to_numpy(float) - majority.to_numpy(float)
         # Clustered by fold, this is the paper's paired t-test.
         units = stretches(frame) if protocol == "strict" else frame.fold.to_numpy()
-        gain, low, high, p, _ = clustered(gains, np.ones((len(gains), 1)), units)
+        gain = clustered(gains, np.ones((len(gains), 1)), units)
         # Each fold's tree has a scale of its own, so ranks are compared within a fold.
         areas = [
-            auc(own.score.to_numpy(), own.humorous.to_numpy())
-            for _, own in frame.groupby("fold")
-            if own.humorous.nunique() > 1
+            auc(fold.score.to_numpy(), fold.humorous.to_numpy())
+            for _, fold in frame.groupby("fold")
+            if fold.humorous.nunique() > 1
         ]
-        sizes, baseline = (conditions.features.shape[1], len(frame), len(folds)), float(majority.mean())
-        area = float(np.mean(areas)) if areas else None
-        return Accuracy(group, name, protocol, *sizes, baseline + gain, area, baseline, gain, low, high, p)
+        baseline = float(majority.mean())
+        return Accuracy(
+            features=group,
+            group=name,
+            protocol=protocol,
+            feature_count=conditions.features.shape[1],
+            count=len(frame),
+            folds=len(folds),
+            accuracy=baseline + gain.value,
+            auc=float(np.mean(areas)) if areas else None,
+            baseline=baseline,
+            gain=gain.value,
+            low=gain.low,
+            high=gain.high,
+            p=gain.p,
+        )
 
     def _held_out_scores(self, conditions: Conditions, folds: Sequence[Fold]) -> list[Floats]:
-        def one(fold: Fold) -> Floats:
-            copies = np.bincount(fold[0], minlength=len(conditions.positive)).astype(float)
-            return np.asarray(grow(conditions, copies, self.iterations).scores(conditions.features)[fold[1]])
+        def scores_of(fold: Fold) -> Floats:
+            train, test = fold
+            copies = np.bincount(train, minlength=len(conditions.positive)).astype(float)
+            return np.asarray(grow(conditions, copies, self.iterations).scores(conditions.features)[test])
 
-        return list(self.each(one, folds))
+        return list(self.map_folds(scores_of, folds))
 
     def curve_and_tree(self) -> tuple[tuple[CurvePoint, ...], tuple[Branch, ...]]:
         """Return the learning curve and the tree of all turns, both for the fullest group by the paper's protocol."""
-        frame, random = self.sample.frame, np.random.default_rng(self.seed)
-        design = Design.of(self.sample, possible_groups(self.sample)[-1])
-        conditions = design.conditions(frame.humorous.to_numpy())
+        frame = self.data.frame
+        random = np.random.default_rng(self.seed)
+        features = FeatureMatrix.of(self.data, possible_groups(self.data)[-1])
+        conditions = features.conditions(frame.humorous.to_numpy())
         folds = [(random.permutation(train), test) for train, test in folds_of(frame, self.seed, is_strict=False)]
         points = []
         for share in _CURVE:
-            if (count := round(share * len(folds[0][0]))) >= _FEWEST_TO_TRAIN:
+            count = round(share * len(folds[0][0]))
+            if count >= _FEWEST_TO_TRAIN:
                 fewer = [(train[: round(share * len(train))], test) for train, test in folds]
                 scores = zip(self._held_out_scores(conditions, fewer), folds, strict=True)
-                right = [(own > 0) == conditions.positive[test] for own, (_, test) in scores]
+                right = [(score > 0) == conditions.positive[test] for score, (_, test) in scores]
                 accuracy = float(np.concatenate(right).mean())
                 margin = float(stats.sem([fold.mean() for fold in right]) * stats.t.isf(ALPHA / 2, FOLDS - 1))
                 points.append(CurvePoint(count, accuracy, max(accuracy - margin, 0), min(accuracy + margin, 1)))
         tree = grow(conditions, np.ones(len(frame)), self.iterations)
-        return tuple(points), tuple(tree.branches(design.names, design.categories))
+        return tuple(points), tuple(tree.branches(features.names, features.categories))

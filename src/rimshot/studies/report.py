@@ -17,13 +17,13 @@ from rimshot.studies.results import (
     Effect,
     Study,
 )
-from rimshot.turns.corpus import PAPER_NAMES
+from rimshot.turns.turn import PAPER_NAMES
 
 _NONE = "–"
 
 
 @dataclass(frozen=True, slots=True)
-class Shown:
+class TextTable:
     """A table as text, for the page and for LaTeX."""
 
     title: str
@@ -60,7 +60,7 @@ def _nested(branches: Sequence[Branch]) -> Node | None:
     return path[0] if path else None
 
 
-def sections(study: Study) -> dict[str, list[Shown]]:
+def sections(study: Study) -> dict[str, list[TextTable]]:
     tables = {
         "turns": [_counts("Speaker", study.speakers), _counts("Gender", study.genders)],
         "effects": [_effects(study)],
@@ -68,7 +68,7 @@ def sections(study: Study) -> dict[str, list[Shown]]:
         "means": list(_means(study)),
         "anova": [_anova(study, "gender"), _anova(study, "speaker")],
     }
-    return {name: [table for table in own if table.cells] for name, own in tables.items()}
+    return {name: [table for table in section if table.cells] for name, section in tables.items()}
 
 
 def _number(value: float | None, form: str = ".2f") -> str:
@@ -84,11 +84,11 @@ def _p(p: float | None) -> str:
 
 
 def _star(p: float | None) -> str:
-    return "*" * (p is not None and p < ALPHA)
+    return "*" if p is not None and p < ALPHA else ""
 
 
-def _counts(kind: str, counts: Sequence[Count]) -> Shown:
-    table = Shown(f"Turns by {kind.lower()}", [kind, "Turns", "Of all turns", "Humorous", "Of their turns"], [])
+def _counts(kind: str, counts: Sequence[Count]) -> TextTable:
+    table = TextTable(f"Turns by {kind.lower()}", [kind, "Turns", "Of all turns", "Humorous", "Of their turns"], [])
     for row in counts:
         table.cells.append(
             [row.name, f"{row.turns:,}", f"{row.share:.1%}", f"{row.humorous:,}", f"{row.humorous_share:.1%}"]
@@ -102,7 +102,7 @@ def _counts(kind: str, counts: Sequence[Count]) -> Shown:
     return table
 
 
-def _effects(study: Study) -> Shown:
+def _effects(study: Study) -> TextTable:
     found = {(effect.feature, effect.control): effect for effect in study.effects}
     differences = {(row.feature, row.factor): row.p_holm for row in study.differences}
 
@@ -112,7 +112,7 @@ def _effects(study: Study) -> Shown:
     def direction(humor: float, other: float, differs: bool) -> str:
         return ("higher" if humor > other else "lower") if differs else "no difference"
 
-    return Shown(
+    return TextTable(
         "Effect of humor within speaker (d, with its 95% interval; * holds after Holm's correction)",
         [
             "Feature",
@@ -136,7 +136,7 @@ def _effects(study: Study) -> Shown:
     )
 
 
-def _means(study: Study) -> Iterator[Shown]:
+def _means(study: Study) -> Iterator[TextTable]:
     for group in dict.fromkeys(row.group for row in study.means):
         cells = []
         for row in (row for row in study.means if row.group == group):
@@ -144,9 +144,8 @@ def _means(study: Study) -> Iterator[Shown]:
             form = ".3f" if row.feature == "internal_silence" else ".2f"
             ours = [_number(row.humor, form), _number(row.non_humor, form) + _star(row.p)]
             test = [_number(row.t), _p(row.p), _p(row.p_holm), _interval(row.g, row.low, row.high)]
-            cells.append(
-                [PAPER_NAMES[row.feature], *ours, *test, _number(humor, "g"), _number(other, "g") + "*" * differs]
-            )
+            theirs = [_number(humor, "g"), _number(other, "g") + ("*" if differs else "")]
+            cells.append([PAPER_NAMES[row.feature], *ours, *test, *theirs])
         columns = [
             "Feature",
             "Humor",
@@ -158,37 +157,45 @@ def _means(study: Study) -> Iterator[Shown]:
             "Paper: humor",
             "Paper: non-humor",
         ]
-        yield Shown(f"Means of {group} turns (* p < 0.05 before correction)", columns, cells)
+        yield TextTable(f"Means of {group} turns (* p < 0.05 before correction)", columns, cells)
 
 
 def verdicts(terms: Sequence[AnovaTerm]) -> str:
     """Return the paper's Y or N for each term of one feature's ANOVA."""
-    return "".join(_NONE if term.p is None else "NY"[term.p < ALPHA] for term in terms)
+    return "".join(_verdict(term.p) for term in terms)
 
 
-def _anova(study: Study, factor: str) -> Shown:
+def _verdict(p: float | None) -> str:
+    if p is None:
+        return _NONE
+    return "Y" if p < ALPHA else "N"
+
+
+def _anova(study: Study, factor: str) -> TextTable:
     def cell(term: AnovaTerm) -> str:
         return f"{_number(term.f, '.1f')}, {_number(term.partial_eta_squared, '.3f')}{_star(term.p_holm)}"
 
-    return Shown(
+    cells = []
+    for feature, name in PAPER_NAMES.items():
+        terms = [term for term in study.anova if (term.factor, term.feature) == (factor, feature)]
+        if terms:
+            cells.append([name, *map(cell, terms), " ".join(verdicts(terms)), " ".join(paper.ANOVA[factor][feature])])
+    return TextTable(
         f"ANOVA of humor and {factor} (F, partial η²; * holds after Holm's correction; Y is p < 0.05 before it)",
         ["Feature", "Humor", factor.capitalize(), "Interaction", "Here", "Paper"],
-        [
-            [name, *map(cell, terms), " ".join(verdicts(terms)), " ".join(paper.ANOVA[factor][feature])]
-            for feature, name in PAPER_NAMES.items()
-            if (terms := [term for term in study.anova if (term.factor, term.feature) == (factor, feature)])
-        ],
+        cells,
     )
 
 
-def _accuracy(study: Study, *, by_gender: bool) -> Shown:
+def _accuracy(study: Study, *, by_gender: bool) -> TextTable:
     strict = {(row.features, row.group): row for row in study.accuracy if row.protocol == "strict"}
 
     def scored(row: Accuracy | None) -> list[str]:
         if row is None:
             return [_NONE] * 3
         gain = _interval(100 * row.gain, 100 * row.low, 100 * row.high, "+.1f")
-        return [f"{row.accuracy:.1%}", gain + _star(row.p_holm) * (row.gain > 0), _number(row.auc)]
+        star = _star(row.p_holm) if row.gain > 0 else ""
+        return [f"{row.accuracy:.1%}", gain + star, _number(row.auc)]
 
     cells = []
     for row in study.accuracy:
@@ -198,7 +205,7 @@ def _accuracy(study: Study, *, by_gender: bool) -> Shown:
             label = f"{name} alone" if not by_gender and name in CONTROLS else name
             ours = [*scored(row), *scored(strict.get((row.features, row.group)))]
             cells.append([label, f"{row.feature_count:,}", f"{row.baseline:.1%}", *ours, theirs])
-    return Shown(
+    return TextTable(
         f"Accuracy by {'gender' if by_gender else 'group of features'} (* a gain after Holm's correction)",
         [
             "Gender" if by_gender else "Group",

@@ -8,13 +8,23 @@ from rimshot.errors import RimshotError
 from rimshot.studies.adtree.branches import Branch
 
 ALPHA = 0.05
-ADJUSTED, WHOLE_TURNS = "adjusted", "whole turns"
+ADJUSTED = "adjusted"
+WHOLE_TURNS = "whole turns"
 CONTROLS = ("speaker", "length+duration")
 
 
 @dataclass(frozen=True, slots=True)
 class Count:
-    """A speaker's turns, or a gender's. `share` is of all turns, and `humorous_share` of these."""
+    """The turns of one speaker or gender.
+
+    Attributes:
+        name: The speaker or gender.
+        gender: The gender, if one was given.
+        turns: The number of turns.
+        share: Their share of all turns.
+        humorous: How many of them are humorous.
+        humorous_share: That as a share of `turns`.
+    """
 
     name: str
     gender: str | None
@@ -26,7 +36,22 @@ class Count:
 
 @dataclass(frozen=True, slots=True)
 class Means:
-    """The paper's comparison, for "all" turns or a gender's: Student's t-test, and Hedges' g with its interval."""
+    """The paper's comparison of humorous turns with the others.
+
+    Attributes:
+        group: "all", or a gender.
+        feature: The feature compared.
+        humor: Its mean in humorous turns.
+        non_humor: Its mean in the others.
+        humor_count: The humorous turns that have a value.
+        non_humor_count: The others that have one.
+        t: Student's t.
+        p: The p-value.
+        p_holm: The p-value after Holm's correction over the features.
+        g: Hedges' g.
+        low: The lower end of the 95% interval of `g`.
+        high: Its upper end.
+    """
 
     group: str
     feature: str
@@ -44,7 +69,21 @@ class Means:
 
 @dataclass(frozen=True, slots=True)
 class AnovaTerm:
-    """A `term` (humor, the factor or interaction) of humor by gender or speaker, with type II sums of squares."""
+    """One term of a two-way ANOVA, with type II sums of squares.
+
+    Attributes:
+        factor: What humor is crossed with: "gender" or "speaker".
+        feature: The feature tested.
+        term: "humor", the factor or "interaction".
+        df: The term's degrees of freedom.
+        residual_df: Those of the residuals.
+        f: The F statistic.
+        p: The p-value.
+        p_holm: The p-value after Holm's correction over the features.
+        partial_eta_squared: The size of the effect.
+        low: The lower end of the 95% interval of that size.
+        high: Its upper end.
+    """
 
     factor: str
     feature: str
@@ -61,9 +100,17 @@ class AnovaTerm:
 
 @dataclass(frozen=True, slots=True)
 class Effect:
-    """Humorous turns less the others of the same speaker and recording, in that speaker's standard deviations.
+    """Humorous turns less the others of the same speaker and recording.
 
-    `control` is "none", "adjusted" (for length and a laugh just before), or "whole turns" (that no laugh has cut).
+    Attributes:
+        feature: The feature compared.
+        control: "none", "adjusted" (for length and a laugh just before), or "whole turns" (that no laugh has cut).
+        count: The turns that could be compared.
+        d: The difference, in the speaker's standard deviations.
+        low: The lower end of the 95% interval of `d`.
+        high: Its upper end.
+        p: The p-value.
+        p_holm: The p-value after Holm's correction over the features.
     """
 
     feature: str
@@ -78,7 +125,15 @@ class Effect:
 
 @dataclass(frozen=True, slots=True)
 class Difference:
-    """A test of whether a feature's within-speaker effect differs between speakers, or between genders."""
+    """A test of whether a feature's within-speaker effect differs between speakers, or between genders.
+
+    Attributes:
+        factor: "speaker" or "gender".
+        feature: The feature tested.
+        speakers: The number of speakers compared.
+        p: The p-value.
+        p_holm: The p-value after Holm's correction over all these tests.
+    """
 
     factor: str
     feature: str
@@ -89,7 +144,24 @@ class Difference:
 
 @dataclass(frozen=True, slots=True)
 class Accuracy:
-    """Cross-validation by the "paper" or the "strict" protocol. The interval and test are of `gain` over `baseline`."""
+    """The cross-validation of one group of features.
+
+    Attributes:
+        features: The group of features, such as "lexical+prosody".
+        group: The turns used: "all", or a gender's.
+        protocol: "paper" or "strict".
+        feature_count: The number of features.
+        count: The number of turns.
+        folds: The number of folds.
+        accuracy: The share of held-out turns that were labelled rightly.
+        auc: The mean area under the ROC curve of a fold.
+        baseline: The accuracy of always guessing the commoner class.
+        gain: `accuracy` less `baseline`.
+        low: The lower end of the 95% interval of `gain`.
+        high: Its upper end.
+        p: The p-value.
+        p_holm: The p-value after Holm's correction within the protocol.
+    """
 
     features: str
     group: str
@@ -109,6 +181,15 @@ class Accuracy:
 
 @dataclass(frozen=True, slots=True)
 class CurvePoint:
+    """One point of the learning curve.
+
+    Attributes:
+        training_turns: The number of turns trained on.
+        accuracy: The share of held-out turns that were labelled rightly.
+        low: The lower end of the 95% interval of `accuracy`.
+        high: Its upper end.
+    """
+
     training_turns: int
     accuracy: float
     low: float
@@ -117,7 +198,26 @@ class CurvePoint:
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Study:
-    """`findings` are the conclusions, and `notes` say what was left out or cannot be concluded."""
+    """What `study` found. A figure that cannot be computed is None.
+
+    Attributes:
+        turn_count: The number of turns studied.
+        humorous_share: The share of them that are humorous.
+        recording_count: The number of recordings.
+        findings: The conclusions, in sentences.
+        notes: What was left out or cannot be concluded.
+        speakers: Each speaker's turns.
+        genders: Each gender's turns.
+        means: Each feature's means in humorous and other turns.
+        anova: Humor by gender and by speaker.
+        effects: The within-speaker effects, plain and under a control.
+        differences: Whether those differ between speakers or genders.
+        accuracy: How well each group of features tells humorous turns.
+        learning_curve: Accuracy by the number of training turns, for the fullest group.
+        branches: The nodes of the tree of all turns, in the order of printing.
+        tree: That tree as Weka prints it, or None if there are too few turns.
+        signature: The version and options that gave this result.
+    """
 
     turn_count: int
     humorous_share: float
@@ -137,7 +237,11 @@ class Study:
     signature: str
 
     def table(self, name: str) -> Any:
-        """Return one of the fields that hold rows, such as "means", as a pandas frame."""
+        """Return one of the fields that hold rows as a pandas frame.
+
+        Args:
+            name: The field, such as "means".
+        """
         import pandas as pd
 
         if name not in TABLES:
@@ -154,6 +258,7 @@ class Study:
         return f'<iframe sandbox srcdoc="{html.escape(page(self))}" style="width:100%;height:48rem;border:0"></iframe>'
 
 
+# The type of row in each field of `Study` that holds a table.
 TABLES: dict[str, Any] = {
     field.name: row for field in fields(Study) for row in get_args(field.type)[:1] if row is not str
 }

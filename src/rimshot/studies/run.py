@@ -13,7 +13,8 @@ from rimshot.studies.adtree.branches import printed
 from rimshot.studies.results import Study
 from rimshot.studies.speakers import genders_by_key, read_genders
 from rimshot.system import core_count
-from rimshot.turns.corpus import files_in, is_one_source, read_corpus
+from rimshot.turns.corpus import read_corpus
+from rimshot.turns.sources import files_in, is_one_source
 
 MOST_ITERATIONS = 100
 
@@ -48,7 +49,7 @@ def study(
     require_extra("study")
     from rimshot.studies import classical, effects, exports, findings, recognition
     from rimshot.studies.destination import checked_destination
-    from rimshot.studies.sample import Sample
+    from rimshot.studies.study_data import StudyData
 
     _check_options(iterations, guest_share, seed)
     cores = core_count(jobs)
@@ -66,8 +67,8 @@ def study(
     if genders is None:
         given = {(turn.speaker, turn.gender) for turn in corpus.turns if turn.speaker}
         genders = genders_by_key(given, "The gender column")
-    sample = Sample.of(corpus.turns, genders, guest_share)
-    frame = sample.frame
+    data = StudyData.of(corpus.turns, genders, guest_share)
+    frame = data.frame
 
     progress("Testing features", 0.1)
     result = Study(
@@ -78,30 +79,30 @@ def study(
         notes=(),
         speakers=classical.counts(frame, "speaker"),
         genders=classical.counts(frame, "gender"),
-        means=classical.means(sample),
-        anova=classical.anova(sample),
-        effects=effects.effects(sample),
-        differences=effects.differences(sample),
+        means=classical.means(data),
+        anova=classical.anova(data),
+        effects=effects.effects(data),
+        differences=effects.differences(data),
         accuracy=(),
         learning_curve=(),
         branches=(),
         tree=None,
         signature=f"rimshot:{__version__}|iterations:{iterations}|guest_share:{guest_share}|seed:{seed}",
     )
-    if effects.is_enough(frame.humorous) and recognition.possible_groups(sample):
+    if effects.is_enough(frame.humorous) and recognition.possible_groups(data):
         with ThreadPoolExecutor(min(cores, recognition.FOLDS)) as pool:
-            experiment = recognition.Experiment(sample, iterations, seed, pool.map)
+            experiment = recognition.Experiment(data, iterations, seed, pool.map)
             progress("Cross-validating", 0.25)
             accuracy = experiment.accuracies()
             progress("Drawing the learning curve", 0.75)
             curve, branches = experiment.curve_and_tree()
         tree = printed(branches, "non-humor", "humor")
         result = replace(result, accuracy=accuracy, learning_curve=curve, branches=branches, tree=tree)
-    notes = (*findings.notes(result, sample), *corpus.notes)
-    result = replace(result, findings=findings.findings(result, sample), notes=notes)
+    notes = (*findings.notes(result, data), *corpus.notes)
+    result = replace(result, findings=findings.findings(result, data), notes=notes)
     if report:
         progress("Writing the report", 0.95)
-        exports.write_report(report, result, sample)
+        exports.write_report(report, result, data)
     return result
 
 

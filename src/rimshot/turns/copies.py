@@ -10,7 +10,7 @@ _FEWEST_IN_A_COPY = 10
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
+class Occurrence:
     """A recording as one source gives it, with what each turn holds and when it starts, if that is known.
 
     `id` is the `recording_id` of `listen`. `is_measured` says that the turns have too many figures to agree by chance.
@@ -23,54 +23,54 @@ class Sighting:
     starts: tuple[float | None, ...]
     is_measured: bool
 
-    def may_copy(self, other: "Sighting") -> bool:
-        checksums = {sighting.id.partition("/")[0] for sighting in (self, other) if sighting.id}
+    def may_copy(self, other: "Occurrence") -> bool:
+        checksums = {occurrence.id.partition("/")[0] for occurrence in (self, other) if occurrence.id}
         return self.source != other.source and len(checksums) < 2
 
 
-class Seen:
-    """The recordings so far."""
+class CopyFinder:
+    """Remembers the recordings so far, to tell which turns of the next one are new."""
 
     def __init__(self) -> None:
         self._long: set[Hashable] = set()
-        self._short: dict[Hashable, list[Sighting]] = {}
+        self._short: dict[Hashable, list[Occurrence]] = {}
         self._by_sound: dict[str, list[tuple[str, Span]]] = {}
 
-    def new_turns(self, sighting: Sighting, end: float | None) -> list[int]:
+    def new_turns(self, occurrence: Occurrence, end: float | None) -> list[int]:
         """Return the places of the turns that were not seen before. `end` is when the last turn ends."""
-        is_copy = self._enter_contents(sighting)
+        is_copy = self._enter_contents(occurrence)
         if is_copy:
             return []
-        if None in sighting.starts or not (sighting.id or sighting.is_measured):
-            return list(range(len(sighting.contents)))
+        if None in occurrence.starts or not (occurrence.id or occurrence.is_measured):
+            return list(range(len(occurrence.contents)))
         # Tables that were joined may repeat a row.
-        places = {turn: at for at, turn in enumerate(zip(sighting.starts, sighting.contents, strict=True))}
-        covered = self._enter_stretch(sighting, end)
+        places = {turn: at for at, turn in enumerate(zip(occurrence.starts, occurrence.contents, strict=True))}
+        covered = self._enter_stretch(occurrence, end)
         return sorted(at for (start, _), at in places.items() if not _is_within(start or 0.0, covered))
 
-    def _enter_contents(self, sighting: Sighting) -> bool:
-        """Enter what a sighting's turns hold, and return whether it copies an earlier one."""
-        if len(sighting.contents) >= _FEWEST_IN_A_COPY:
-            is_copy = sighting.contents in self._long
-            self._long.add(sighting.contents)
+    def _enter_contents(self, occurrence: Occurrence) -> bool:
+        """Enter what an occurrence's turns hold, and return whether it copies an earlier one."""
+        if len(occurrence.contents) >= _FEWEST_IN_A_COPY:
+            is_copy = occurrence.contents in self._long
+            self._long.add(occurrence.contents)
             return is_copy
-        name = None if sighting.is_measured else sighting.name
-        alike = self._short.setdefault((sighting.contents, sighting.starts, name), [])
-        if any(sighting.may_copy(other) for other in alike):
+        name = None if occurrence.is_measured else occurrence.name
+        alike = self._short.setdefault((occurrence.contents, occurrence.starts, name), [])
+        if any(occurrence.may_copy(other) for other in alike):
             return True
-        if not alike or sighting.id:
-            alike.append(sighting)
+        if not alike or occurrence.id:
+            alike.append(occurrence)
         return False
 
-    def _enter_stretch(self, sighting: Sighting, end: float | None) -> list[Span]:
-        """Enter a sighting's stretch of its file, and return the stretches of that sound which were entered before."""
-        if sighting.id is None or end is None:
+    def _enter_stretch(self, occurrence: Occurrence, end: float | None) -> list[Span]:
+        """Enter an occurrence's stretch of its file, and return the earlier stretches of that sound."""
+        if occurrence.id is None or end is None:
             return []
-        sound, _, channel = sighting.id.partition("/channel")
+        sound, _, channel = occurrence.id.partition("/channel")
         entered = self._by_sound.setdefault(sound, [])
         # The mix holds every channel.
         covered = [span for other, span in entered if other == channel or not (other and channel)]
-        entered.append((channel, Span(sighting.starts[0] or 0.0, end)))
+        entered.append((channel, Span(occurrence.starts[0] or 0.0, end)))
         return covered
 
 

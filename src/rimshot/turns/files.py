@@ -6,7 +6,7 @@ from pathlib import Path
 from rimshot.dialogue.annotations import ENDINGS
 from rimshot.errors import RimshotError
 from rimshot.files.names import DOCUMENT_ENDINGS
-from rimshot.reports.ledger import LEDGER, Ledger
+from rimshot.reports.manifest import MANIFEST, Manifest
 
 _TURN_TABLE = "turns.csv"
 _ENDINGS = (*ENDINGS, *DOCUMENT_ENDINGS, ".merged", ".gz")
@@ -25,7 +25,7 @@ def turn_files(path: Path) -> list[Path]:
 
 
 def is_as_listen_wrote_it(path: Path) -> bool:
-    return path.name == _TURN_TABLE and Ledger(path.parent).is_untouched(path.name)
+    return path.name == _TURN_TABLE and Manifest(path.parent).is_untouched(path.name)
 
 
 def _files(path: Path) -> list[Path]:
@@ -34,7 +34,7 @@ def _files(path: Path) -> list[Path]:
     # The subtitles and labels that `listen` writes beside its table repeat it.
     if (path / _TURN_TABLE).is_file():
         return [path / _TURN_TABLE]
-    if (path / LEDGER).exists() and any(path.glob("*.playback.mp3")):
+    if (path / MANIFEST).exists() and any(path.glob("*.playback.mp3")):
         raise RimshotError(
             f"{path} is the output of `listen` but has no turns.csv. Run `listen` into it again, which restores that."
         )

@@ -17,8 +17,8 @@ import numpy as np
 
 from rimshot.dialogue.events import Span
 from rimshot.files.names import unused_name
-from rimshot.reports.ledger import Ledger
-from rimshot.speech.collection.entries import Entry, Part, Recording, Tabled, read_records
+from rimshot.reports.manifest import Manifest
+from rimshot.speech.collection.entries import AudioSource, Entry, Excerpt, RowState, read_records
 from rimshot.speech.collection.turn_table import TURN_TABLE, TurnTable
 from rimshot.speech.pages import FRAMES_PER_POINT
 from rimshot.speech.prosody import STEP, Contours
@@ -31,19 +31,19 @@ _SAME_LEVEL_DB = 1.5
 _LEAST_SAME_LEVEL = 0.9
 
 
-def entries_in(folder: Path, ledger: Ledger, table: TurnTable) -> list[Entry]:
+def entries_in(folder: Path, manifest: Manifest, table: TurnTable) -> list[Entry]:
     """Return a folder's entries in order: those with records, and those that can be adopted."""
     entries = read_records(folder)
     recorded = {entry.page for entry in entries}
-    pages = [name for name in ledger.names if name.endswith(".html") and name not in recorded]
-    owned = {entry.tabled.file for entry in entries if entry.tabled}
-    files = [file for file in table.files if file not in owned]
-    is_table_untouched = ledger.is_untouched(TURN_TABLE)
+    pages = [name for name in manifest.names if name.endswith(".html") and name not in recorded]
+    claimed = {entry.row_state.file for entry in entries if entry.row_state}
+    files = [file for file in table.files if file not in claimed]
+    is_table_untouched = manifest.is_untouched(TURN_TABLE)
     number = max((entry.number for entry in entries), default=0)
     for name, file, timeline in _paired_with_rows(folder, pages, files, table):
         number += 1
         entry = _adopted(name, number, file, timeline, table)
-        entries.append(entry if is_table_untouched else replace(entry, tabled=Tabled(file, None)))
+        entries.append(entry if is_table_untouched else replace(entry, row_state=RowState(file, None)))
     return entries
 
 
@@ -96,8 +96,8 @@ def _adopted(name: str, number: int, file: str, timeline: Mapping[str, Any], tab
         start=start,
     )
     path = Path(file if table.has_rows(file) else timeline["title"])
-    recording = Recording(path, None, Part(start, start + duration))
-    return Entry(name, number, recording, listening, tabled=table.state_of(file))
+    recording = AudioSource(path, None, Excerpt(start, start + duration))
+    return Entry(name, number, recording, listening, row_state=table.state_of(file))
 
 
 def _turn(record: Mapping[str, str]) -> Turn:

@@ -11,20 +11,23 @@ from typing import Any
 from rimshot.dialogue.events import Span
 from rimshot.errors import RimshotError
 from rimshot.models.base import sha256_of
-from rimshot.reports.ledger import checksum_of
+from rimshot.reports.manifest import checksum_of
 from rimshot.speech.results import Listening, Prosody, Response, Turn
 
 FORMAT_VERSION = 1
 
 _RECORD_ENDING = ".heard.json"
-# Two stretches of one file are one part, cut differently, if they share more than this of what either covers.
-_SAME_PART = 0.5
+# Two stretches of one file are one excerpt, cut differently, if they share more than this of what either covers.
+_SAME_EXCERPT = 0.5
 _ID_DIGITS = 16
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
-    """What of a file is heard. `channel` is None both for the mix and for each channel, which are the same sound."""
+class Excerpt:
+    """The time, track and channel of a file that are analysed.
+
+    `channel` is None both for the mix and for each channel, which are the same sound.
+    """
 
     start: float = 0.0
     end: float | None = None
@@ -33,19 +36,19 @@ class Part:
 
 
 @dataclass(frozen=True, slots=True)
-class Recording:
-    """A part of the file that is, or was, at `path`. `checksum` is the file's, if it is known."""
+class AudioSource:
+    """An excerpt of the file that is, or was, at `path`. `checksum` is the file's, if it is known."""
 
     path: Path
     checksum: str | None
-    part: Part
+    excerpt: Excerpt
 
     @classmethod
-    def at(cls, path: Path, part: Part) -> "Recording":
+    def at(cls, path: Path, excerpt: Excerpt) -> "AudioSource":
         if not path.is_file():
             raise RimshotError(f"{path} is not a file. Name a recording.")
         try:
-            return cls(path.absolute(), sha256_of(path), part)
+            return cls(path.absolute(), sha256_of(path), excerpt)
         except OSError as error:
             raise RimshotError(f"{path} cannot be read ({error.strerror}). Check its permissions.") from None
 
@@ -53,21 +56,21 @@ class Recording:
     def id(self) -> str | None:
         """Name the sound, whatever the file is called.
 
-        >>> Recording(Path("set.mkv"), "ab" * 32, Part(start=60, track=2, channel=1)).id
+        >>> AudioSource(Path("set.mkv"), "ab" * 32, Excerpt(start=60, track=2, channel=1)).id
         'sha256:abababababababab/track2/channel1'
         """
         if self.checksum is None:
             return None
         pieces = [f"sha256:{self.checksum[:_ID_DIGITS]}"]
-        if self.part.track is not None:
-            pieces.append(f"track{self.part.track}")
-        if self.part.channel is not None:
-            pieces.append(f"channel{self.part.channel}")
+        if self.excerpt.track is not None:
+            pieces.append(f"track{self.excerpt.track}")
+        if self.excerpt.channel is not None:
+            pieces.append(f"channel{self.excerpt.channel}")
         return "/".join(pieces)
 
 
 @dataclass(frozen=True, slots=True)
-class Tabled:
+class RowState:
     """A recording's rows as Rimshot last put them in the turn table: their `file`, and their digest if it is known."""
 
     file: str
@@ -93,27 +96,27 @@ class Entry:
 
     name: str
     number: int
-    recording: Recording
+    recording: AudioSource
     listening: Listening
     file_end: float | None = None
     made_from: str | None = None
     files: dict[str, str] = field(default_factory=dict)
-    tabled: Tabled | None = None
+    row_state: RowState | None = None
     correction: Correction | None = None
 
     @property
     def page(self) -> str:
         return f"{self.name}.html"
 
-    def covers(self, part: Part) -> bool:
-        """Tell whether a part is mostly the stretch of time that this entry holds."""
-        own = self.recording.part
-        if (part.start, part.end) == (own.start, own.end):
+    def covers(self, excerpt: Excerpt) -> bool:
+        """Tell whether an excerpt is mostly the stretch of time that this entry holds."""
+        held = self.recording.excerpt
+        if (excerpt.start, excerpt.end) == (held.start, held.end):
             return True
         file_end = self.file_end or math.inf
-        starts = (own.start, part.start)
-        ends = (min(own.end or math.inf, file_end), min(part.end or math.inf, file_end))
-        return min(ends) - max(starts) >= _SAME_PART * (max(ends) - min(starts))
+        starts = (held.start, excerpt.start)
+        ends = (min(held.end or math.inf, file_end), min(excerpt.end or math.inf, file_end))
+        return min(ends) - max(starts) >= _SAME_EXCERPT * (max(ends) - min(starts))
 
     def has_result(self, listening: Listening) -> bool:
         return replace(self.listening, file=listening.file) == listening
@@ -124,25 +127,27 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def entry_of(recording: Recording, entries: Iterable[Entry]) -> Entry | None:
-    """Return the entry for the same part of the same file, wherever that now is."""
-    same_part = [entry for entry in entries if entry.recording.id == recording.id and entry.covers(recording.part)]
-    return same_file(recording, same_part)
+def entry_of(recording: AudioSource, entries: Iterable[Entry]) -> Entry | None:
+    """Return the entry for the same excerpt of the same file, wherever that now is."""
+    same_excerpt = [
+        entry for entry in entries if entry.recording.id == recording.id and entry.covers(recording.excerpt)
+    ]
+    return same_file(recording, same_excerpt)
 
 
-def same_file(recording: Recording, alike: Sequence[Entry]) -> Entry | None:
+def same_file(recording: AudioSource, alike: Sequence[Entry]) -> Entry | None:
     """Of entries with a recording's content, return the one of its name, or else one whose file has left its place.
 
-    A copy under another name, whose original is still there, is an entry of its own.
+    A copy under another name, whose original is still there, is a separate entry.
     """
-    closest_first = sorted(alike, key=lambda entry: entry.recording.part != recording.part)
+    closest_first = sorted(alike, key=lambda entry: entry.recording.excerpt != recording.excerpt)
     for entry in closest_first:
         if folded(entry.recording.path.name) == folded(recording.path.name):
             return entry
     return next((entry for entry in closest_first if _has_left(entry.recording, recording.path)), None)
 
 
-def _has_left(recording: Recording, new_path: Path) -> bool:
+def _has_left(recording: AudioSource, new_path: Path) -> bool:
     try:
         if recording.path.samefile(new_path):
             return True
@@ -162,7 +167,7 @@ def write_record(path: Path, entry: Entry) -> None:
 
 
 def read_records(folder: Path) -> list[Entry]:
-    # On a drive that is not its own, macOS puts "._NAME" beside each file.
+    # On drives of other formats, macOS puts "._NAME" beside each file.
     paths = [path for path in folder.glob(record_name("*")) if not path.name.startswith("._.")]
     return sorted(map(_read_record, paths), key=lambda entry: (entry.number, entry.name))
 
@@ -174,10 +179,14 @@ def _read_record(path: Path) -> Entry:
         if version != FORMAT_VERSION:
             raise RimshotError(f"{path} is in format {version}, not {FORMAT_VERSION}. Update Rimshot.")
         recording = record["recording"]
-        record["recording"] = Recording(Path(recording["path"]), recording["checksum"], Part(**recording["part"]))
+        record["recording"] = AudioSource(
+            Path(recording["path"]), recording["checksum"], Excerpt(**recording["excerpt"])
+        )
         record["listening"] = _listening(record["listening"])
-        record["tabled"] = record["tabled"] and Tabled(**record["tabled"])
-        record["correction"] = record["correction"] and Correction(**record["correction"])
+        if record["row_state"]:
+            record["row_state"] = RowState(**record["row_state"])
+        if record["correction"]:
+            record["correction"] = Correction(**record["correction"])
         return Entry(path.name.removeprefix(".").removesuffix(_RECORD_ENDING), **record)
     except (ValueError, TypeError, KeyError, AttributeError):
         raise RimshotError(f"{path} is damaged. Delete it: the recording's page and rows then stand in.") from None
@@ -193,5 +202,6 @@ def _listening(fields: dict[str, Any]) -> Listening:
 
 def _turn(fields: dict[str, Any]) -> Turn:
     fields["prosody"] = Prosody(**fields["prosody"])
-    fields["response"] = fields["response"] and Response(**fields["response"])
+    if fields["response"]:
+        fields["response"] = Response(**fields["response"])
     return Turn(**fields)

@@ -1,4 +1,4 @@
-"""Adding recordings to a collection. Each lands once it is heard, and the shared files follow at the run's end."""
+"""Adding recordings to a collection. Each is written when it is done, and the shared files at the run's end."""
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,12 +10,13 @@ from typing import IO
 from rimshot.errors import Fix, RimshotError
 from rimshot.files.names import unused_name
 from rimshot.models.base import sha256_of
-from rimshot.reports.ledger import LEDGER, EditedFile, Ledger, checksum_of
+from rimshot.reports.manifest import MANIFEST, EditedFile, Manifest, checksum_of
+from rimshot.speech.analysis import Analysis
 from rimshot.speech.collection.adoption import entries_in, sounds_like
 from rimshot.speech.collection.entries import (
+    AudioSource,
     Correction,
     Entry,
-    Recording,
     entry_of,
     folded,
     read_records,
@@ -25,7 +26,6 @@ from rimshot.speech.collection.entries import (
 )
 from rimshot.speech.collection.outputs import output_names, write_outputs, write_text
 from rimshot.speech.collection.turn_table import TURN_TABLE, TurnTable, rows_due
-from rimshot.speech.hearing import Heard
 from rimshot.speech.pages import nights_page
 from rimshot.speech.results import Listening
 from rimshot.system import clear_scratch, companion, sole_writer
@@ -46,7 +46,7 @@ def open_collection(folder: Path, inputs: Iterable[Path], *, f0: bool) -> Iterat
     made = [path for path in (folder, *folder.parents) if not path.exists()]
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        with sole_writer(folder / TURN_TABLE, folder / INDEX, folder / LEDGER):
+        with sole_writer(folder / TURN_TABLE, folder / INDEX, folder / MANIFEST):
             collection = Collection(folder, inputs, f0=f0)
             try:
                 yield collection
@@ -73,10 +73,10 @@ class Collection:
         self._folder = folder
         self._inputs = {path.resolve() for path in inputs}
         self._f0 = f0
-        self._ledger = Ledger(folder)
-        self._ledger.check([INDEX])
+        self._manifest = Manifest(folder)
+        self._manifest.check([INDEX])
         self._table = TurnTable(folder / TURN_TABLE)
-        self._entries = {entry.name: entry for entry in entries_in(folder, self._ledger, self._table)}
+        self._entries = {entry.name: entry for entry in entries_in(folder, self._manifest, self._table)}
         self._visited: set[str] = set()
         self._failures: list[Listening] = []
         for entry in self._entries.values():
@@ -85,7 +85,7 @@ class Collection:
                 # A run that was stopped before records were kept left its progress here.
                 companion(folder / TURN_TABLE, "progress").unlink(missing_ok=True)
 
-    def corrected_result(self, recording: Recording, options: str) -> Listening | None:
+    def corrected_result(self, recording: AudioSource, options: str) -> Listening | None:
         """Return the result that a recording got from an annotation or a script, which the audio alone cannot give."""
         entry = entry_of(recording, self._entries.values())
         if entry is None or entry.correction is None or not (self._folder / entry.page).exists():
@@ -100,18 +100,18 @@ class Collection:
                 Fix("script"),
             )
         names = self._replaceable(entry.name)
-        with _naming_the_way_out():
-            self._ledger.check(name for name in names if checksum_of(self._folder / name) != correction.checksum)
+        with _suggesting_turns():
+            self._manifest.check(name for name in names if checksum_of(self._folder / name) != correction.checksum)
         _log.warning("%s keeps the turns that it has from %s.", recording.path.name, correction.file)
         self._visited.add(entry.name)
         return entry.listening
 
-    def earlier_result(self, recording: Recording, made_from: str) -> Listening | None:
+    def earlier_result(self, recording: AudioSource, made_from: str) -> Listening | None:
         """Return a recording's result if its inputs and files are as they were. Refuse at once if one was edited."""
         entry = entry_of(recording, self._entries.values())
         stem = entry.name if entry else self._unused_stem(recording.path.stem)
-        with _naming_the_way_out():
-            self._ledger.check(self._replaceable(stem))
+        with _suggesting_turns():
+            self._manifest.check(self._replaceable(stem))
         if entry is None:
             return None
         if entry.made_from != made_from or entry.recording.path.name != recording.path.name:
@@ -125,30 +125,35 @@ class Collection:
         return entry.listening
 
     def add(
-        self, recording: Recording, made_from: str, correction: Correction | None, heard: Heard, playback: IO[bytes]
+        self,
+        recording: AudioSource,
+        made_from: str,
+        correction: Correction | None,
+        analysis: Analysis,
+        playback: IO[bytes],
     ) -> None:
         """Write a recording's files and record, in the place of its earlier ones if it has any."""
-        earlier = self._earlier_entry(recording, heard)
+        earlier = self._earlier_entry(recording, analysis)
         entry = Entry(
             name=earlier.name if earlier else self._unused_stem(recording.path.stem),
             number=earlier.number if earlier else max((e.number for e in self._entries.values()), default=0) + 1,
             recording=recording,
-            listening=replace(heard.listening, file=self._file_for(recording, heard.listening.file, earlier)),
-            file_end=heard.file_end,
+            listening=replace(analysis.listening, file=self._file_for(recording, analysis.listening.file, earlier)),
+            file_end=analysis.file_end,
             made_from=made_from,
-            tabled=earlier.tabled if earlier else None,
+            row_state=earlier.row_state if earlier else None,
             correction=correction,
         )
         if self._table.would_lose_edits(entry):
             if not self._is_input(TURN_TABLE):
                 raise self._edited_rows(entry)
-            entry = replace(entry, tabled=rows_due(entry))  # those rows are what it was heard from
+            entry = replace(entry, row_state=rows_due(entry))  # those rows are what it was heard from
         record = record_name(entry.name)
         names = self._replaceable(entry.name)
         clear_scratch(self._folder / name for name in (record, *names))
-        # The record lands first. After a kill, its checksums show that the files did not follow.
-        with _naming_the_way_out(), self._ledger.replacing([record, *names]) as drafts:
-            write_outputs(entry.name, drafts, heard, playback)
+        # The record is replaced first. If the run is then killed, its checksums show that the files are old.
+        with _suggesting_turns(), self._manifest.replacing([record, *names]) as drafts:
+            write_outputs(entry.name, drafts, analysis, playback)
             entry = replace(entry, files={name: sha256_of(drafts[name]) for name in names})
             write_record(drafts[record], entry)
         self._entries[entry.name] = entry
@@ -179,18 +184,18 @@ class Collection:
     def _is_input(self, name: str) -> bool:
         return (self._folder / name).resolve() in self._inputs
 
-    def _earlier_entry(self, recording: Recording, heard: Heard) -> Entry | None:
+    def _earlier_entry(self, recording: AudioSource, analysis: Analysis) -> Entry | None:
         entries = self._entries.values()
         if found := entry_of(recording, entries):
             return found
-        listening = heard.listening
-        heard_part = replace(recording.part, end=listening.start + (listening.duration or 0))
+        listening = analysis.listening
+        analysed = replace(recording.excerpt, end=listening.start + (listening.duration or 0))
         alike = []
         for entry in entries:
             if entry.recording.checksum is None:
-                is_alike = entry.covers(heard_part) and sounds_like(heard.contours, self._folder / entry.page)
+                is_alike = entry.covers(analysed) and sounds_like(analysis.contours, self._folder / entry.page)
             elif entry.recording.id == recording.id:
-                is_alike = entry.covers(heard_part)  # a file that does not state its length has shown it by now
+                is_alike = entry.covers(analysed)  # a file that does not state its length has shown it by now
             else:
                 # The default track, or the only channel, may be asked for by its number.
                 is_alike = entry.recording.checksum == recording.checksum and entry.has_result(listening)
@@ -201,7 +206,7 @@ class Collection:
     def _unused_stem(self, stem: str) -> str:
         taken = {folded(name) for name in (Path(INDEX).stem, *self._entries)}
         # A recording whose page is gone may have no entry, and still have other files.
-        taken |= {folded(name.removesuffix(".TextGrid")) for name in self._ledger.names if name.endswith(".TextGrid")}
+        taken |= {folded(name.removesuffix(".TextGrid")) for name in self._manifest.names if name.endswith(".TextGrid")}
         name = stem
         number = 1
         while folded(name) in taken:
@@ -209,7 +214,7 @@ class Collection:
             name = f"{stem}-{number}"
         return name
 
-    def _file_for(self, recording: Recording, given: str, earlier: Entry | None) -> str:
+    def _file_for(self, recording: AudioSource, given: str, earlier: Entry | None) -> str:
         """Return a recording's `file` in the table. It keeps the one that it has, unless it was renamed."""
         if earlier and earlier.recording.path.name == recording.path.name:
             return earlier.listening.file
@@ -217,8 +222,8 @@ class Collection:
         return unused_name(given, taken)
 
     def _edited_rows(self, entry: Entry) -> RimshotError:
-        file = entry.tabled.file if entry.tabled else entry.listening.file
-        cause = "may have been edited" if entry.tabled and entry.tabled.digest is None else "were edited"
+        file = entry.row_state.file if entry.row_state else entry.listening.file
+        cause = "may have been edited" if entry.row_state and entry.row_state.digest is None else "were edited"
         return RimshotError(
             f"The rows of {file} in {self._table.path} {cause}, and would be replaced. "
             "Delete them to take the new ones, or write elsewhere."
@@ -235,10 +240,10 @@ class Collection:
             for entry in taken:
                 table.put(entry)
             if table.checksum:
-                self._ledger.accept(TURN_TABLE, table.checksum)
-            with self._ledger.replacing([TURN_TABLE]) as drafts:
+                self._manifest.accept(TURN_TABLE, table.checksum)
+            with self._manifest.replacing([TURN_TABLE]) as drafts:
                 table.write(drafts[TURN_TABLE])
-            self._save(*(replace(entry, tabled=rows_due(entry)) for entry in taken))
+            self._save(*(replace(entry, row_state=rows_due(entry)) for entry in taken))
         if refused:
             raise self._edited_rows(refused.popitem()[1])
 
@@ -247,27 +252,27 @@ class Collection:
             return True
         if entry.name in self._visited and entry.listening.turns and not table.has_rows(entry.listening.file):
             return True
-        return entry.made_from is not None and entry.tabled != rows_due(entry)
+        return entry.made_from is not None and entry.row_state != rows_due(entry)
 
     def _update_index(self, entries: Sequence[Entry]) -> None:
         nights: list[tuple[Listening, str | None]] = [(entry.listening, entry.page) for entry in entries]
         paths = {entry.recording.path for entry in entries}
         nights += [(failure, None) for failure in self._failures if Path(failure.file).absolute() not in paths]
         if len(nights) > 1 or (self._folder / INDEX).exists():
-            with self._ledger.replacing([INDEX]) as drafts:
+            with self._manifest.replacing([INDEX]) as drafts:
                 write_text(drafts[INDEX], nights_page(nights))
 
     def _save(self, *entries: Entry) -> None:
         names = [record_name(entry.name) for entry in entries]
         clear_scratch(self._folder / name for name in names)
-        with self._ledger.replacing(names) as drafts:
+        with self._manifest.replacing(names) as drafts:
             for name, entry in zip(names, entries, strict=True):
                 write_record(drafts[name], entry)
         self._entries |= {entry.name: entry for entry in entries}
 
 
 @contextmanager
-def _naming_the_way_out() -> Iterator[None]:
+def _suggesting_turns() -> Iterator[None]:
     try:
         yield
     except EditedFile as error:

@@ -9,8 +9,8 @@ import av
 import numpy as np
 
 from rimshot.speech import exports
+from rimshot.speech.analysis import Analysis
 from rimshot.speech.audio import RATE, Track
-from rimshot.speech.hearing import Heard
 from rimshot.speech.pages import recording_page
 
 _PLAYBACK = ".playback.mp3"
@@ -38,16 +38,16 @@ def encode_playback(track: Track, file: IO[bytes]) -> None:
         container.mux(stream.encode(None))
 
 
-def write_outputs(name: str, drafts: Mapping[str, Path], heard: Heard, playback: IO[bytes]) -> None:
+def write_outputs(name: str, drafts: Mapping[str, Path], analysis: Analysis, playback: IO[bytes]) -> None:
     """Write each of a recording's `output_names` that has a path in `drafts`."""
-    listening = heard.listening
+    listening = analysis.listening
     writers: dict[str, Callable[[Path], None]] = {
-        ".html": lambda path: write_text(path, recording_page(listening, heard.contours, name + _PLAYBACK)),
+        ".html": lambda path: write_text(path, recording_page(listening, analysis.contours, name + _PLAYBACK)),
         _PLAYBACK: lambda path: _copy(playback, path),
-        ".TextGrid": lambda path: exports.write_textgrid(path, listening, heard.sounds),
+        ".TextGrid": lambda path: exports.write_textgrid(path, listening, analysis.sounds),
         ".labels.txt": lambda path: write_text(path, exports.audacity_labels(listening)),
         ".srt": lambda path: write_text(path, exports.subtitles(listening)),
-        _CONTOURS: lambda path: exports.write_contours(path, heard.contours),
+        _CONTOURS: lambda path: exports.write_contours(path, analysis.contours),
     }
     for ending, write in writers.items():
         if name + ending in drafts:

@@ -9,8 +9,8 @@ from pathlib import Path
 from rimshot.errors import RimshotError
 from rimshot.files.digests import digest
 from rimshot.files.source import open_source
-from rimshot.reports.ledger import checksum_of
-from rimshot.speech.collection.entries import Entry, Tabled
+from rimshot.reports.manifest import checksum_of
+from rimshot.speech.collection.entries import Entry, RowState
 from rimshot.speech.exports import TURN_COLUMNS, TURN_TABLE_VERSION, turn_rows
 from rimshot.tables.booleans import yes_or_no
 from rimshot.tables.read import Layout, open_table
@@ -35,8 +35,11 @@ class TurnTable:
         self._titles: list[Row] = []
         if path.exists():
             self._read()
-        added = [name for name in TURN_COLUMNS if name not in self._table.columns]
-        self._columns = [*self._table.columns, *added]
+        # The header stays as the user spelled it, and `_columns` has Rimshot's names for it.
+        known = {at: name for name in TURN_COLUMNS for at in Column(name, (name,)).matches(self._table.columns)[:1]}
+        added = [name for name in TURN_COLUMNS if name not in known.values()]
+        self._header = [*self._table.columns, *added]
+        self._columns = [known.get(at, name) for at, name in enumerate(self._header)]
         blanks = [None] * len(added)
         self._rows = [[*row, *blanks] for row in self._rows]
         # Each by the number of rows of data above it.
@@ -84,25 +87,25 @@ class TurnTable:
         rows = self._by_file.get(_plain(file), [])
         return [dict(zip(self._columns, map(text_of, row), strict=True)) for row in rows]
 
-    def state_of(self, file: str) -> Tabled:
-        return Tabled(file, _digest_of(self.records(file)))
+    def state_of(self, file: str) -> RowState:
+        return RowState(file, _digest_of(self.records(file)))
 
     def would_lose_edits(self, entry: Entry) -> bool:
         """Tell whether an entry has new rows, and the ones that they would replace are not as Rimshot wrote them."""
         due = rows_due(entry)
-        file = (entry.tabled or due).file
-        return due != entry.tabled and self.has_rows(file) and self.state_of(file) not in (entry.tabled, due)
+        file = (entry.row_state or due).file
+        return due != entry.row_state and self.has_rows(file) and self.state_of(file) not in (entry.row_state, due)
 
     def put(self, entry: Entry) -> None:
         """Set an entry's rows in the place of its earlier ones, or else at the end."""
         rows = [[record.get(name) for name in self._columns] for record in _records_of(entry)]
         # A run that was killed may have written them already, under the new name.
         self._new[_plain(entry.listening.file)] = []
-        self._new[_plain(entry.tabled.file if entry.tabled else entry.listening.file)] = rows
+        self._new[_plain(entry.row_state.file if entry.row_state else entry.listening.file)] = rows
 
     def write(self, path: Path) -> None:
         """Write the table as it was saved, with new rows above any closing totals."""
-        rows = [*self._titles, self._columns]
+        rows = [*self._titles, self._header]
         waiting = dict(self._new)
         for at, row in enumerate(self._rows):
             file = _plain(row[self._file_at])
@@ -118,9 +121,9 @@ class TurnTable:
             _log.warning("The totals in %s are as you left them, and do not count this run's rows.", self.path)
 
 
-def rows_due(entry: Entry) -> Tabled:
+def rows_due(entry: Entry) -> RowState:
     """Return the state of an entry's rows once they are up to date."""
-    return Tabled(entry.listening.file, _digest_of(_records_of(entry)))
+    return RowState(entry.listening.file, _digest_of(_records_of(entry)))
 
 
 def _records_of(entry: Entry) -> list[dict[str, object]]:

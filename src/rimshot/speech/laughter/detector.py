@@ -23,7 +23,7 @@ _MARGIN = features.LEVEL_REACH // 2 + sum(DILATIONS) + 8
 
 
 @dataclass(frozen=True, slots=True)
-class Rule:
+class EventLimits:
     """An event reaches `peak`, lasts while over `hold` with gaps of up to `bridge`, and is `shortest` s or more."""
 
     peak: float
@@ -32,10 +32,10 @@ class Rule:
     shortest: float
 
 
-RULES = {
-    LAUGHTER: Rule(peak=0.5, hold=0.22, bridge=0.3, shortest=0.44),
-    APPLAUSE: Rule(peak=0.8, hold=0.5, bridge=0.6, shortest=1.0),
-    SPEECH: Rule(peak=0.55, hold=0.3, bridge=0.12, shortest=0.12),
+LIMITS = {
+    LAUGHTER: EventLimits(peak=0.5, hold=0.22, bridge=0.3, shortest=0.44),
+    APPLAUSE: EventLimits(peak=0.8, hold=0.5, bridge=0.6, shortest=1.0),
+    SPEECH: EventLimits(peak=0.55, hold=0.3, bridge=0.12, shortest=0.12),
 }
 
 
@@ -77,12 +77,14 @@ def load_sound_detector(model: str | os.PathLike[str] | None = None) -> SoundDet
 
 def events(chances: Samples, kind: int) -> list[Span]:
     """Return the stretches of one kind of sound, in seconds from the first frame."""
-    rule, reach = RULES[kind], 1 if kind == SPEECH else 2
+    limits = LIMITS[kind]
+    reach = 1 if kind == SPEECH else 2
     chance = moving_mean(np.pad(chances[:, kind], reach, "edge"), reach)[reach:-reach]
-    return [
-        Span(first * STEP, stop * STEP)
-        for first, stop in runs(chance > rule.hold, bridge=round(rule.bridge / STEP))
-        # One that the recording cuts off may have been longer.
-        if (stop - first) * (1 + (stop == len(chance))) >= round(rule.shortest / STEP)
-        and chance[first:stop].max() > rule.peak
-    ]
+    spans = []
+    for first, stop in runs(chance > limits.hold, bridge=round(limits.bridge / STEP)):
+        shortest: float = round(limits.shortest / STEP)
+        if stop == len(chance):
+            shortest /= 2  # the recording cuts it off, so it may have been longer
+        if stop - first >= shortest and chance[first:stop].max() > limits.peak:
+            spans.append(Span(first * STEP, stop * STEP))
+    return spans

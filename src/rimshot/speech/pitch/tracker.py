@@ -12,10 +12,12 @@ HOP = RATE // 100
 REACH = 175
 """No frame's result depends on samples more than this many frames away."""
 
-FLOOR, CEILING = 55.0, 700.0
+FLOOR = 55.0
+CEILING = 700.0
 
 _DECIMATION = 4
-_LOW_RATE, _LOW_HOP = RATE // _DECIMATION, HOP // _DECIMATION
+_LOW_RATE = RATE // _DECIMATION
+_LOW_HOP = HOP // _DECIMATION
 _TAPS = 160
 _CANDIDATES = 4
 _LOOK_AHEAD = 10
@@ -24,12 +26,16 @@ _FUNDAMENTAL_TAPS = np.hanning(11).astype(np.float32)
 _FULL_SCALE = 32768.0
 
 # Chosen on the odd-numbered FDA sentences. Costs are in units of correlation, and levels in dB.
-_LAG_WEIGHT, _OCTAVE_WEIGHT = 0.11, 0.04
+_LAG_WEIGHT = 0.11
+_OCTAVE_WEIGHT = 0.04
 _LEAST_PERIODIC = 0.66
 _JUMP_COST = 1.4
 _SWITCH_COST = 0.22
 _VOICING_BIAS = 0.25
-_QUIET_WEIGHT, _ONSET_WEIGHT, _MURMUR_WEIGHT = 0.012, 0.013, 0.009
+_QUIET_WEIGHT = 0.012
+_ONSET_WEIGHT = 0.013
+_MURMUR_WEIGHT = 0.009
+_OUT_OF_RANGE_COST = np.float32(9)
 
 
 def checked_limits(floor: float, ceiling: float) -> tuple[float, float]:
@@ -46,13 +52,14 @@ def track_pitch(samples: Samples, *, floor: float = FLOOR, ceiling: float = CEIL
     220
     """
     count = -(-len(samples) // HOP)
+    # Both ends are even, because lags are correlated in pairs.
     lags = range(int(_LOW_RATE / ceiling) // 2 * 2 - 2, (int(_LOW_RATE / floor) + 4) // 2 * 2)
     margin = -(-lags.stop // (2 * _LOW_HOP)) + 1
     low = _voice_band(samples, count, margin)
     correlation, energy = _correlations(low, count, margin, lags)
     lag, strength = _peaks(correlation, lags)
     frequency = _LOW_RATE / lag
-    cost = np.where((frequency >= floor) & (frequency <= ceiling), 1 - strength, np.float32(9))
+    cost = np.where((frequency >= floor) & (frequency <= ceiling), 1 - strength, _OUT_OF_RANGE_COST)
     fundamental = np.convolve(low, _FUNDAMENTAL_TAPS, "same").reshape(-1, _LOW_HOP)[margin:][:count]
     strongest = strength.max(0)
     unvoiced = 1 - strongest + _voicing(strongest, energy, np.vecdot(fundamental, fundamental))
@@ -72,7 +79,8 @@ def _power(samples: Samples, count: int) -> Samples:
     """Return the variance of the 20 ms around each frame's middle."""
     blocks = np.zeros((count + 1, HOP), np.float32)
     blocks.ravel()[HOP // 2 :][: len(samples)] = samples
-    squares, sums = np.vecdot(blocks, blocks), blocks @ np.ones(HOP, np.float32)
+    squares = np.vecdot(blocks, blocks)
+    sums = blocks @ np.ones(HOP, np.float32)
     power: Samples = (squares[:-1] + squares[1:]) / (2 * HOP) - ((sums[:-1] + sums[1:]) / (2 * HOP)) ** 2
     return power
 
@@ -93,15 +101,18 @@ def _voice_band(samples: Samples, count: int, margin: int) -> Samples:
 
 def _correlations(low: Samples, count: int, margin: int, lags: range) -> tuple[Samples, Samples]:
     """Return the correlation of two 20 ms windows that lie a lag apart about each frame, shaped (lags, frames)."""
-    origin, size = margin * _LOW_HOP - _LOW_HOP // 2, low.itemsize
+    origin = margin * _LOW_HOP - _LOW_HOP // 2
+    size = low.itemsize
     squares = np.concatenate([[0], np.square(low, dtype=np.float64).cumsum()])
     roots = np.sqrt((squares[2 * _LOW_HOP :] - squares[: -2 * _LOW_HOP]).astype(np.float32) + np.float32(1e-12))
 
     def shifted(values: Samples, first: int, direction: int, *shape: int) -> Samples:
+        """View the values by lag and frame. Each lag moves them one sample further in `direction`."""
         strides = (direction * size, _LOW_HOP * size, size)[: len(shape) + 1]
         return as_strided(values[origin + first :], (len(lags) // 2, *shape), strides, writeable=False)
 
-    correlation, half = np.empty((len(lags), count), np.float32), lags.start // 2
+    correlation = np.empty((len(lags), count), np.float32)
+    half = lags.start // 2
     for odd in (0, 1):
         products = np.einsum(
             "lfs,lfs->lf",
@@ -115,19 +126,24 @@ def _correlations(low: Samples, count: int, margin: int, lags: range) -> tuple[S
 
 def _peaks(correlation: Samples, lags: range) -> tuple[Samples, Samples]:
     """Return the lags and strengths of the best peaks. A long lag counts for less, since multiples peak too."""
-    inner, count = correlation[1:-1], correlation.shape[1]
+    inner = correlation[1:-1]
+    count = correlation.shape[1]
     periods = np.array(lags[1:-1], np.float32)[:, None]
     favour = 1 - _LAG_WEIGHT * periods / (_LOW_RATE / FLOOR) - _OCTAVE_WEIGHT * np.log2(periods / 16).clip(max=0)
-    ranks = np.ascontiguousarray((inner * favour * ((inner > correlation[:-2]) & (inner >= correlation[2:]))).T)
-    frames, rows = np.arange(count), np.empty((_CANDIDATES, count), np.intp)
+    is_maximum = (inner > correlation[:-2]) & (inner >= correlation[2:])
+    ranks = np.ascontiguousarray(np.where(is_maximum, inner * favour, 0).T)
+    frames = np.arange(count)
+    rows = np.empty((_CANDIDATES, count), np.intp)
     is_peak = np.empty(rows.shape, bool)
     for row, found in zip(rows, is_peak, strict=True):
         ranks.argmax(1, out=row)
         np.greater(ranks[frames, row], 0, out=found)
         ranks[frames, row] = 0
     before, peak, after = (correlation.take((rows + step) * count + frames) for step in range(3))
+    # A parabola through three lags places the peak between them.
     offset = (0.5 * (after - before) / np.maximum(2 * peak - before - after, 1e-6)).clip(-0.5, 0.5)
-    strength = np.minimum(peak + 0.25 * (after - before) * offset, 1) * favour[rows, 0] * is_peak
+    height = np.minimum(peak + 0.25 * (after - before) * offset, 1)
+    strength = np.where(is_peak, height * favour[rows, 0], 0)
     return (rows + lags[1]).astype(np.float32) + offset, strength
 
 
@@ -136,7 +152,8 @@ def _voicing(strength: Samples, energy: Samples, fundamental: Samples) -> Sample
 
     The voice sets in a little after the sound does, so the frames just before count too.
     """
-    level, deep = 10 * np.log10(energy), 10 * np.log10(fundamental + np.float32(1e-14))
+    level = 10 * np.log10(energy)
+    deep = 10 * np.log10(fundamental + np.float32(1e-14))
     quiet = np.maximum(level - moving_maximum(level, _LOUDNESS_REACH), -50)
     evidence: Samples = (
         0.57 * _earlier(strength, 1)
@@ -160,7 +177,8 @@ def _cheapest_path(cost: Samples, log_frequency: Samples) -> NDArray[np.intp]:
     moves = np.full((len(cost), len(cost), cost.shape[1] - 1), _SWITCH_COST, np.float32)
     moves[:-1, :-1] = _JUMP_COST * np.abs(log_frequency[:, None, :-1] - log_frequency[None, :, 1:])
     moves[-1, -1] = 0
-    forward, backward = cost.copy(), cost.copy()
+    forward = cost.copy()
+    backward = cost.copy()
     for _ in range(_LOOK_AHEAD):
         forward[:, 1:] = cost[:, 1:] + (forward[:, None, :-1] + moves).min(0)
         backward[:, :-1] = cost[:, :-1] + (backward[None, :, 1:] + moves).min(1)

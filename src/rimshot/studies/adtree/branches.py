@@ -7,7 +7,14 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Branch:
-    """A prediction node, with the number of the rule that made it. The root has depth and number 0."""
+    """A prediction node of the tree.
+
+    Attributes:
+        depth: The number of tests on the way to it. The root has 0.
+        number: The number of the test that made it, from 1. The root has 0.
+        condition: What a row must meet to reach it, such as "Tempo < 3.1".
+        score: What it adds to the score of such a row.
+    """
 
     depth: int
     number: int
@@ -36,5 +43,5 @@ def short(number: float) -> str:
     >>> short(0.4955), short(-2.0), short(-0.0001)
     ('0.496', '-2', '0')
     """
-    rounded = math.copysign((abs(number) * 1000 + 0.5) // 1, number) / 1000 + 0.0
-    return f"{rounded:.3f}".rstrip("0").removesuffix(".")
+    rounded = math.copysign((abs(number) * 1000 + 0.5) // 1, number) / 1000
+    return f"{rounded:z.3f}".rstrip("0").removesuffix(".")

@@ -27,8 +27,17 @@ from rimshot.studies.adtree.search import Conditions, Floats
 class ADTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A boosted tree of `n_iterations` tests for two classes. `print` shows it once it is fitted.
 
-    Columns of strings or categories are nominal, as are those listed in `nominal` by place or name. NaN and None are
-    missing: such a row skips the test. Sparse matrices stay sparse.
+    Columns of strings or categories are nominal. NaN and None are missing: such a row skips the test. Sparse matrices
+    stay sparse.
+
+    Args:
+        n_iterations: The number of rounds of boosting, each of which adds a test.
+        nominal: Further columns to take as nominal, by place or name.
+
+    Attributes:
+        classes_: The labels, in sorted order.
+        categories_: The values of each nominal column, by its place.
+        tree_: The fitted tests and their scores.
 
     >>> tree = ADTreeClassifier(n_iterations=1).fit([[1], [2], [3], [4]], ["flat", "flat", "funny", "funny"])
     >>> print(tree)
@@ -52,7 +61,13 @@ class ADTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.nominal = nominal
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """A row of weight 2 counts as two rows, so weights that sum to 1 are not the same as none."""
+        """Grow the tree.
+
+        Args:
+            X: The features: an array, a sparse matrix, or a pandas or Polars frame.
+            y: Each row's label, of at most two classes.
+            sample_weight: How many rows each counts as. Weights that sum to 1 are thus not the same as none.
+        """
         if not isinstance(self.n_iterations, Integral) or self.n_iterations < 0:
             raise ValueError(f"n_iterations must be a whole number, 0 or more; got {self.n_iterations!r}.")
         labels = validate_data(self, X, y, skip_check_array=True)[1]
@@ -73,16 +88,29 @@ class ADTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def decision_function(self, X: Any) -> Floats:
-        """Return the sum of the scores that each row reaches. Above 0 means `classes_[1]`."""
+        """Return the sum of the scores that each row reaches. Above 0 means `classes_[1]`.
+
+        Args:
+            X: Rows with the columns that `fit` had.
+        """
         check_is_fitted(self)
         return self.tree_.scores(self._encoded(X, is_fitting=False))
 
     def predict(self, X: Any) -> NDArray[Any]:
+        """Return each row's label.
+
+        Args:
+            X: Rows with the columns that `fit` had.
+        """
         is_positive = self.decision_function(X) > 0
         return np.asarray(self.classes_.take(is_positive, mode="clip"))
 
     def predict_proba(self, X: Any) -> Floats:
-        """Return the logistic function of the score, as Weka does. Boosting theory doubles the score first."""
+        """Return the logistic function of the score, as Weka does. Boosting theory doubles the score first.
+
+        Args:
+            X: Rows with the columns that `fit` had.
+        """
         scores = self.decision_function(X)
         return special.expit(np.outer(scores, [-1, 1])) if len(self.classes_) == 2 else np.ones((len(scores), 1))
 
@@ -90,14 +118,19 @@ class ADTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if not hasattr(self, "tree_"):
             return repr(self)
         names = getattr(self, "feature_names_in_", [f"x{at}" for at in range(self.n_features_in_)])
-        sign, classes = (-1, self.classes_[::-1]) if self._prints_reversed else (1, self.classes_)
-        branches = [replace(b, score=sign * b.score) for b in self.tree_.branches([*names], self.categories_)]
+        classes = self.classes_
+        branches = self.tree_.branches([*names], self.categories_)
+        if self._prints_reversed:
+            classes = classes[::-1]
+            branches = [replace(branch, score=-branch.score) for branch in branches]
         return printed(branches, classes[0], classes[-1])
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
-        tags.input_tags.sparse = tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = True
+        tags.input_tags.string = True
         return tags
 
     def _encoded(self, X: Any, *, is_fitting: bool) -> Any:
@@ -149,7 +182,8 @@ def _frame_if_mixed(X: Any, has_listed: bool) -> Any:
         return X
     if hasattr(X, "iter_columns"):  # Polars, whose own conversion needs pyarrow
         return pd.DataFrame({column.name: column.to_list() for column in X.iter_columns()})
-    if (cells := np.asarray(X)).ndim == 2 and (has_listed or cells.dtype.kind in "OSU"):
+    cells = np.asarray(X)
+    if cells.ndim == 2 and (has_listed or cells.dtype.kind in "OSU"):
         return pd.DataFrame(np.asarray(X, object))
     return None
 

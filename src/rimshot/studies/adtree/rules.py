@@ -1,4 +1,4 @@
-"""An alternating decision tree as a list of rules: growing it and scoring with it."""
+"""An alternating decision tree as a list of splits: growing it and scoring with it."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,8 +11,8 @@ from rimshot.studies.adtree.search import Conditions, Flags, Floats
 
 
 @dataclass(frozen=True, slots=True)
-class Rule:
-    """A test below prediction node `parent`. Node 0 is the root, and rule i leads to nodes 2i + 1 and 2i + 2.
+class Split:
+    """A test below prediction node `parent`. Node 0 is the root, and split i leads to nodes 2i + 1 and 2i + 2.
 
     The test is `feature < value`, or `feature = value` if nominal. `scores` are for passing it and for failing it.
     """
@@ -28,38 +28,45 @@ class Rule:
         passes = column == self.value if self.is_nominal else column < self.value
         return reached & passes, reached & ~passes & ~np.isnan(column)
 
+    def wording(self, categories: Sequence[object], *, has_passed: bool) -> str:
+        """Return what holds on one side. `categories` are a nominal feature's values."""
+        if not self.is_nominal:
+            return f"{'<' if has_passed else '>='} {short(self.value)}"
+        place = int(self.value) - 1
+        if has_passed:
+            return f"= {categories[place]}"
+        return f"= {categories[1 - place]}" if len(categories) == 2 else f"!= {categories[place]}"
+
 
 @dataclass(frozen=True, slots=True)
 class Tree:
     root: float
-    rules: tuple[Rule, ...]
+    splits: tuple[Split, ...]
 
     def scores(self, features: Any) -> Floats:
         """Return each row's sum over all the prediction nodes that it reaches."""
-        reached, total = [np.ones(features.shape[0], bool)], np.full(features.shape[0], self.root)
-        for rule in self.rules:
-            reached += rule.sides(_column(features, rule.feature), reached[rule.parent])
-            total += rule.scores[0] * reached[-2] + rule.scores[1] * reached[-1]
+        reached = [np.ones(features.shape[0], bool)]
+        total = np.full(features.shape[0], self.root)
+        for split in self.splits:
+            reached += split.sides(_dense_column(features, split.feature), reached[split.parent])
+            total[reached[-2]] += split.scores[0]
+            total[reached[-1]] += split.scores[1]
         return total
 
     def branches(self, names: Sequence[str], categories: Mapping[int, Sequence[object]]) -> list[Branch]:
         branches = [Branch(0, 0, "", self.root)]
-        for node, depth in [*_depth_first(self.rules)][1:]:
+        for node, depth in [*_depth_first(self.splits)][1:]:
             number, side = divmod(node - 1, 2)
-            rule = self.rules[number]
-            if not rule.is_nominal:
-                test = f"{('<', '>=')[side]} {short(rule.value)}"
-            elif len(values := categories[rule.feature]) == 2:
-                test = f"= {values[(int(rule.value) - 1) ^ side]}"
-            else:
-                test = f"{('=', '!=')[side]} {values[int(rule.value) - 1]}"
-            branches.append(Branch(depth, number + 1, f"{names[rule.feature]} {test}", rule.scores[side]))
+            split = self.splits[number]
+            test = split.wording(categories.get(split.feature, ()), has_passed=side == 0)
+            branches.append(Branch(depth, number + 1, f"{names[split.feature]} {test}", split.scores[side]))
         return branches
 
 
 def grow(conditions: Conditions, copies: Floats, iterations: int) -> Tree:
     """Boost as in figure 3 of Freund & Mason 1999. A row counts `copies` times, so 0 holds it out."""
-    sign, weights = np.where(conditions.positive, 1.0, -1.0), np.ones(len(copies))
+    sign = np.where(conditions.positive, 1.0, -1.0)
+    weights = np.ones(len(copies))
 
     def predict(rows: Flags) -> float:
         """Return the best score for some rows, and reweigh them by it."""
@@ -68,43 +75,50 @@ def grow(conditions: Conditions, copies: Floats, iterations: int) -> Tree:
         weights[rows] *= np.exp(-score * sign[rows])
         return score
 
-    reached, rules = [copies > 0], list[Rule]()
+    reached = [copies > 0]
+    splits: list[Split] = []
     root = predict(reached[0])
     for _ in range(iterations):
-        nodes = [node for node, _ in _depth_first(rules)]
-        if not (best := conditions.best(np.stack([reached[node] for node in nodes]).T, weights, copies)):
+        nodes = [node for node, _ in _depth_first(splits)]
+        best = conditions.best(np.stack([reached[node] for node in nodes]).T, weights, copies)
+        if best is None:
             break
-        parent, feature, value = nodes[best[0]], best[1], best[2]
-        column, is_nominal = _column(conditions.features, feature), bool(conditions.nominal[feature])
+        place, feature, value = best
+        parent = nodes[place]
+        column = _dense_column(conditions.features, feature)
+        is_nominal = bool(conditions.nominal[feature])
         if not is_nominal:
             seen = column[reached[parent]]
-            below, above = seen[seen < value].max(), seen[seen >= value].min()
+            below = seen[seen < value].max()
+            above = seen[seen >= value].min()
             value = float(max(below / 2 + above / 2, np.nextafter(below, above)))
-        rule = Rule(parent, feature, value, is_nominal)
-        passed, failed = rule.sides(column, reached[parent])
+        split = Split(parent, feature, value, is_nominal)
+        passed, failed = split.sides(column, reached[parent])
         scores = predict(passed), predict(failed)
         # A test that is chosen again at the same node adds to its scores.
-        if (at := next((at for at, old in enumerate(rules) if replace(old, scores=(0, 0)) == rule), None)) is None:
-            rules.append(replace(rule, scores=scores))
+        at = next((at for at, old in enumerate(splits) if replace(old, scores=(0, 0)) == split), None)
+        if at is None:
+            splits.append(replace(split, scores=scores))
             reached += [passed, failed]
         else:
-            rules[at] = replace(rule, scores=(rules[at].scores[0] + scores[0], rules[at].scores[1] + scores[1]))
-    return Tree(root, tuple(rules))
+            splits[at] = replace(split, scores=(splits[at].scores[0] + scores[0], splits[at].scores[1] + scores[1]))
+    return Tree(root, tuple(splits))
 
 
-def _depth_first(rules: Sequence[Rule]) -> Iterator[tuple[int, int]]:
+def _depth_first(splits: Sequence[Split]) -> Iterator[tuple[int, int]]:
     """Yield each prediction node with its depth, in the order of printing."""
-    children: dict[int, list[int]] = {}
-    for number, rule in enumerate(rules):
-        children.setdefault(rule.parent, []).extend((2 * number + 1, 2 * number + 2))
+    below: dict[int, list[int]] = {}
+    for number, split in enumerate(splits):
+        below.setdefault(split.parent, []).extend((2 * number + 1, 2 * number + 2))
     waiting = [(0, 0)]
     while waiting:
         node, depth = waiting.pop()
         yield node, depth
-        waiting += [(child, depth + 1) for child in reversed(children.get(node, ()))]
+        waiting += [(child, depth + 1) for child in reversed(below.get(node, ()))]
 
 
-def _column(features: Any, at: int) -> Floats:
-    column, entries = np.zeros(features.shape[0]), slice(*features.indptr[at : at + 2])
+def _dense_column(features: Any, at: int) -> Floats:
+    column = np.zeros(features.shape[0])
+    entries = slice(*features.indptr[at : at + 2])
     column[features.indices[entries]] = features.data[entries]
     return column

@@ -8,14 +8,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from rimshot.predict.predictor import Predictor
 from rimshot.stats import Figure, auc, bootstrap, share
-from rimshot.turns.corpus import Turn
+from rimshot.turns.turn import LabelledTurn
 
-Scripts = Sequence[Sequence[Turn]]
+Scripts = Sequence[Sequence[LabelledTurn]]
 
 TABLE = "Which lines get a laugh (%)"
 
 
-def by_recording(turns: Sequence[Turn]) -> list[list[Turn]]:
+def by_recording(turns: Sequence[LabelledTurn]) -> list[list[LabelledTurn]]:
     return [list(script) for _, script in groupby(turns, key=lambda turn: turn.recording)]
 
 

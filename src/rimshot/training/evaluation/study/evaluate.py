@@ -18,7 +18,8 @@ from rimshot.training.datasets import sitcoms
 from rimshot.training.datasets.files import data_folder, require
 from rimshot.training.evaluation.missing import left_out_if_missing
 from rimshot.training.evaluation.study.open_mic import turn_tables
-from rimshot.turns.corpus import PAPER_NAMES, Turn, read_turns
+from rimshot.turns.corpus import read_turns
+from rimshot.turns.turn import PAPER_NAMES, LabelledTurn
 
 
 def evaluate(*, data: str | os.PathLike[str] | None = None, quick: bool = False) -> Evaluation:
@@ -46,11 +47,11 @@ def evaluate(*, data: str | os.PathLike[str] | None = None, quick: bool = False)
     return Evaluation.of("study", "adtree-10", figures, notes, audio="open-mic" if "Open Mic" in corpora else "no")
 
 
-def _friends(episodes: Sequence[Path]) -> list[Turn]:
+def _friends(episodes: Sequence[Path]) -> list[LabelledTurn]:
     return [replace(t, speaker=sitcoms.FULL_NAMES.get(t.speaker or "", t.speaker)) for t in read_turns(episodes)]
 
 
-def _turns(name: str, turns: Sequence[Turn]) -> Iterator[Figure]:
+def _turns(name: str, turns: Sequence[LabelledTurn]) -> Iterator[Figure]:
     labels = [turn.humorous for turn in turns]
     row = f"{name} (paper: {paper.HUMOROUS / paper.TURNS:.1%} of {paper.TURNS:,})"
     yield Figure.of("Turns (%)", row, "humorous", share(labels))

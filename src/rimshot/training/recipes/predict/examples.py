@@ -12,7 +12,9 @@ from rimshot.predict.segments import KEPT_TOKENS, segments_of
 from rimshot.training.datasets import sitcoms
 from rimshot.training.datasets.splits import Part, key_of, overlap_filter
 from rimshot.training.networks.scorer import ScoredRow, Scorer
-from rimshot.turns.corpus import Turn, cue_runs, read_turns
+from rimshot.turns.corpus import read_turns
+from rimshot.turns.sources import cue_runs
+from rimshot.turns.turn import LabelledTurn
 
 # The earlier lines, and the line itself.
 Segments = tuple[str, str]
@@ -25,7 +27,7 @@ _DISTINCTIVE_WORDS = 7
 _SENTENCE_BREAK = re.compile(r"(?<=[.?!]) ")
 
 
-def line_examples(scripts: Iterable[Sequence[Turn]]) -> list[tuple[Turn, LineExample]]:
+def line_examples(scripts: Iterable[Sequence[LabelledTurn]]) -> list[tuple[LabelledTurn, LineExample]]:
     """Return each turn with the example that it makes."""
     return [
         (turn, (segments, float(turn.humorous)))
@@ -39,7 +41,7 @@ def scored_rows(scorer: Scorer, examples: Sequence[LineExample]) -> list[ScoredR
     return list(zip(tokens, [chance for _, chance in examples], strict=True))
 
 
-def whole_turns(paths: Sequence[Path]) -> list[list[Turn]]:
+def whole_turns(paths: Sequence[Path]) -> list[list[LabelledTurn]]:
     """Return each transcript's turns, none of which ends where it does because of a laugh."""
     return [read_turns(path, cut_at_laughs=False) for path in paths]
 
@@ -59,7 +61,7 @@ def sitcom_examples(data: Path, shows: Sequence[str] = SHOWS) -> tuple[list[Line
         is_short = len(text.split()) < _DISTINCTIVE_WORDS
         return held_out.isdisjoint(_distinctive(text)) and (is_short or is_free(text))
 
-    def unseen(scripts: Iterable[Sequence[Turn]]) -> list[LineExample]:
+    def unseen(scripts: Iterable[Sequence[LabelledTurn]]) -> list[LineExample]:
         return [example for turn, example in line_examples(scripts) if is_unseen(turn.text)]
 
     paths = episodes(shows, "train")
@@ -91,9 +93,12 @@ def variants(turns: Sequence[LineExample], count: int, random: Random) -> list[S
     return made
 
 
-def _as_a_talk(path: Path) -> list[Turn]:
+def _as_a_talk(path: Path) -> list[LabelledTurn]:
     runs = cue_runs([replace(cue, speaker=None) for cue in read_transcript(path)], cut_at_laughs=False)
-    return [Turn(path.name, None, " ".join(cue.text for cue in run), any(cue.laughed for cue in run)) for run in runs]
+    return [
+        LabelledTurn(path.name, None, " ".join(cue.text for cue in run), any(cue.laughed for cue in run))
+        for run in runs
+    ]
 
 
 def _distinctive(text: str) -> list[str]:

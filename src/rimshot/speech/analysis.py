@@ -1,16 +1,18 @@
-"""Hearing one decoded recording: laughs, then turns and their words, then delivery."""
+"""Analysing one decoded recording: laughs, then turns and their words, then delivery."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from rimshot.dialogue.annotations import spans_in
 from rimshot.dialogue.events import Annotation, Span, Utterance, Word, merged, touching
-from rimshot.dialogue.labelling import LONGEST_PAUSE, Labelled, label_turns
+from rimshot.dialogue.labelling import LONGEST_PAUSE, TurnAndLaugh, label_turns
 from rimshot.dialogue.script import Line, time_script
 from rimshot.errors import Fix, RimshotError
 from rimshot.speech.audio import Audio, Samples, Track
-from rimshot.speech.channels import own_frames
+from rimshot.speech.channels import speaker_frames
 from rimshot.speech.laughter.detector import APPLAUSE, LAUGHTER, SPEECH, SoundDetector, events
 from rimshot.speech.prosody import Contours, prosody_of, response_to
 from rimshot.speech.results import Listening, Turn
@@ -25,7 +27,7 @@ Transcribe = Callable[[Track, Sequence[Span]], list[Word]]
 
 
 @dataclass(frozen=True, slots=True)
-class Ears:
+class AnalysisOptions:
     """The settings that hold for every recording. `transcribe` is None if no words are wanted."""
 
     detector: SoundDetector
@@ -36,7 +38,7 @@ class Ears:
 
 
 @dataclass(frozen=True, slots=True)
-class Heard:
+class Analysis:
     """A result, with what its files and page also need."""
 
     listening: Listening
@@ -55,32 +57,36 @@ class _Voice:
     speech: list[Span]
 
 
-def hear(file: str, audio: Audio, ears: Ears, annotation: Annotation, script: Sequence[Line] | None) -> Heard:
-    """Hear the `audio` of the recording named `file`, with the settings in `ears`.
+def analyse(
+    file: str, audio: Audio, options: AnalysisOptions, annotation: Annotation, script: Sequence[Line] | None
+) -> Analysis:
+    """Analyse the `audio` of the recording named `file`.
 
     What the `annotation` says wins over what is detected. A `script` gives the speakers and the exact words.
     """
     _check_fit(annotation, audio, file)
     notes = list(audio.notes)
-    chances = ears.detector.chances(audio.mix)
-    mix = Contours.of(audio.mix, audio.start, *ears.pitch_limits)
-    laughs = _laughs(_detected(chances, LAUGHTER, audio), annotation, audio)
+    chances = options.detector.chances(audio.mix)
+    mix = Contours.of(audio.mix, audio.start, *options.pitch_limits)
+    laughs = _laughs(_detected_spans(chances, LAUGHTER, audio), annotation, audio)
     if annotation.applause is None:
-        applause = _detected(chances, APPLAUSE, audio)
+        applause = _detected_spans(chances, APPLAUSE, audio)
     else:
         applause = _within(annotation.applause, audio)
-    voices = _voices(audio, ears, mix, chances)
+    voices = _voices(audio, options, mix, chances)
 
     if annotation.utterances:
-        utterances = _annotated(annotation, voices, laughs, audio, ears)
+        utterances = _annotated_utterances(annotation, voices, laughs, audio, options)
     else:
-        holes = merged([*laughs, *annotation.sounds])
-        utterances = [u for voice in voices for u in _unannotated(voice, holes, audio, ears, script, notes)]
+        non_speech = merged([*laughs, *annotation.sounds])
+        utterances = [
+            u for voice in voices for u in _detected_utterances(voice, non_speech, audio, options, script, notes)
+        ]
 
     sounds = _within(annotation.sounds, audio)
     speech = merged(span for voice in voices for span in voice.speech)
     labelled = label_turns(utterances, laughs, [*sounds, *applause], speech)
-    turns = _measured(labelled, [*laughs, *applause], voices, mix, is_english=ears.is_english)
+    turns = _measured_turns(labelled, [*laughs, *applause], voices, mix, is_english=options.is_english)
     unheard = sum(1 for span in spans_in(annotation) if (span.start + span.end) / 2 > audio.end + _OVERRUN_SECONDS)
     if unheard and audio.is_last_part:
         notes.append(f"The sound ends at {audio.end:.1f} s, before {unheard} of the labels, which are left out.")
@@ -88,21 +94,21 @@ def hear(file: str, audio: Audio, ears: Ears, annotation: Annotation, script: Se
         notes.append("The recording is silent.")
     duration = audio.end - audio.start
     listening = Listening(
-        file,
-        round(duration, 3),
-        tuple(laughs),
-        tuple(turns),
-        round(60 * len(laughs) / duration, 2),
-        round(sum(laugh.length for laugh in laughs) / duration, 4),
-        tuple(applause),
-        audio.start,
-        tuple(notes),
+        file=file,
+        duration=round(duration, 3),
+        laughs=tuple(laughs),
+        turns=tuple(turns),
+        laughs_per_minute=round(60 * len(laughs) / duration, 2),
+        laugh_share=round(sum(laugh.length for laugh in laughs) / duration, 4),
+        applause=tuple(applause),
+        start=audio.start,
+        notes=tuple(notes),
     )
-    return Heard(listening, mix, sounds, audio.file_end)
+    return Analysis(listening, mix, sounds, audio.file_end)
 
 
-def _measured(
-    labelled: Sequence[Labelled],
+def _measured_turns(
+    labelled: Sequence[TurnAndLaugh],
     reactions: Sequence[Span],
     voices: Sequence[_Voice],
     mix: Contours,
@@ -139,7 +145,7 @@ def _within(spans: Sequence[Span], audio: Audio) -> list[Span]:
     return [Span(round(max(span.start, audio.start), 3), round(min(span.end, audio.end), 3)) for span in inside]
 
 
-def _detected(chances: Samples, kind: int, audio: Audio) -> list[Span]:
+def _detected_spans(chances: Samples, kind: int, audio: Audio) -> list[Span]:
     return _within([Span(audio.start + s.start, audio.start + s.end) for s in events(chances, kind)], audio)
 
 
@@ -154,30 +160,30 @@ def _laughs(detected: list[Span], annotation: Annotation, audio: Audio) -> list[
     return _within(timed, audio)
 
 
-def _voices(audio: Audio, ears: Ears, mix: Contours, chances: Samples) -> list[_Voice]:
+def _voices(audio: Audio, options: AnalysisOptions, mix: Contours, chances: Samples) -> list[_Voice]:
     wanted = len(audio.channels) or 1
-    if len(ears.speakers) not in (0, wanted):
+    if len(options.speakers) not in (0, wanted):
         raise RimshotError(
-            f"The number of voices is {wanted} here, not {len(ears.speakers)}.",
+            f"The number of voices is {wanted} here, not {len(options.speakers)}.",
             "Give {} one name for each voice.",
             Fix("speaker"),
         )
     if not audio.channels:
-        return [_Voice(next(iter(ears.speakers), None), audio.mix, mix, _detected(chances, SPEECH, audio))]
-    contours = [Contours.of(track, audio.start, *ears.pitch_limits) for track in audio.channels]
-    heard = [ears.detector.chances(track) for track in audio.channels]
-    is_own = own_frames(
-        audio.channels, [channel.level for channel in contours], [channel[:, SPEECH] for channel in heard]
-    )
+        return [_Voice(next(iter(options.speakers), None), audio.mix, mix, _detected_spans(chances, SPEECH, audio))]
+    contours = [Contours.of(track, audio.start, *options.pitch_limits) for track in audio.channels]
+    chances_by_channel = [options.detector.chances(track) for track in audio.channels]
+    levels = [channel.level for channel in contours]
+    is_speaker = speaker_frames(audio.channels, levels, [channel[:, SPEECH] for channel in chances_by_channel])
     voices = []
     for number, track in enumerate(audio.channels):
-        name = ears.speakers[number] if ears.speakers else f"channel {number + 1}"
-        speech = _detected(heard[number] * is_own[number, :, None], SPEECH, audio)
+        name = options.speakers[number] if options.speakers else f"channel {number + 1}"
+        without_bleed = np.where(is_speaker[number, :, None], chances_by_channel[number], 0)
+        speech = _detected_spans(without_bleed, SPEECH, audio)
         voices.append(_Voice(name, track, contours[number], speech))
     return voices
 
 
-def _lone(voices: Sequence[_Voice]) -> str | None:
+def _lone_speaker(voices: Sequence[_Voice]) -> str | None:
     return voices[0].name if len(voices) == 1 else None
 
 
@@ -186,28 +192,35 @@ def _words(transcribe: Transcribe, track: Track, spans: Sequence[Span], start: f
     return [Word(word.text, word.time + start) for word in words]
 
 
-def _annotated(
-    annotation: Annotation, voices: Sequence[_Voice], laughs: Sequence[Span], audio: Audio, ears: Ears
+def _annotated_utterances(
+    annotation: Annotation, voices: Sequence[_Voice], laughs: Sequence[Span], audio: Audio, options: AnalysisOptions
 ) -> list[Utterance]:
     utterances = [
-        replace(u, start=max(u.start, audio.start), end=min(u.end, audio.end), speaker=u.speaker or _lone(voices))
+        replace(
+            u, start=max(u.start, audio.start), end=min(u.end, audio.end), speaker=u.speaker or _lone_speaker(voices)
+        )
         for u in annotation.utterances
         if audio.start <= (u.start + u.end) / 2 <= audio.end
     ]
-    if ears.transcribe is None or any(u.text for u in annotation.utterances):
+    if options.transcribe is None or any(u.text for u in annotation.utterances):
         return utterances
     spans = outside(merged(Span(u.start, u.end) for u in utterances), laughs)
-    return with_words(utterances, _words(ears.transcribe, audio.mix, spans, audio.start))
+    return with_words(utterances, _words(options.transcribe, audio.mix, spans, audio.start))
 
 
-def _unannotated(
-    voice: _Voice, holes: list[Span], audio: Audio, ears: Ears, script: Sequence[Line] | None, notes: list[str]
+def _detected_utterances(
+    voice: _Voice,
+    non_speech: list[Span],
+    audio: Audio,
+    options: AnalysisOptions,
+    script: Sequence[Line] | None,
+    notes: list[str],
 ) -> list[Utterance]:
-    speech = outside(voice.speech, holes)
-    utterances = utterances_in(speech, holes, voice.name)
-    if ears.transcribe is None:
+    speech = outside(voice.speech, non_speech)
+    utterances = utterances_in(speech, non_speech, voice.name)
+    if options.transcribe is None:
         return utterances
-    words = _words(ears.transcribe, voice.track, with_overhang(utterances, voice.speech), audio.start)
+    words = _words(options.transcribe, voice.track, with_overhang(utterances, voice.speech), audio.start)
     if script is None:
         # A short sound in which no word was heard is a gasp or a heckler's whoop, not a turn.
         return [u for u in with_words(utterances, words) if u.text or u.end - u.start > _LONGEST_WORDLESS]

@@ -12,7 +12,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from rimshot.language.words import spoken_words
 from rimshot.studies.speakers import POOLS, key_of, people, speaker_groups
-from rimshot.turns.corpus import PAPER_NAMES, Turn
+from rimshot.turns.turn import PAPER_NAMES, LabelledTurn
 
 STRETCHES = 20
 
@@ -20,11 +20,11 @@ _FEWEST_TO_STAND_ALONE = 10
 
 
 @dataclass(frozen=True, slots=True)
-class Sample:
+class StudyData:
     """`frame` has a row for each turn: recording, person, speaker (pooled), gender, humorous and the `features`.
 
-    Its `voice` is the unit of normalisation. Its `room` is the recording, or -1 for all clips of a few turns.
-    `counts` is turns by `vocabulary`.
+    Its `voice` is the unit of normalisation. Its `recording_group` is the recording, with all clips of a
+    few turns pooled as -1. `counts` is turns by `vocabulary`.
     """
 
     frame: Any
@@ -33,7 +33,7 @@ class Sample:
     vocabulary: tuple[str, ...]
 
     @classmethod
-    def of(cls, turns: Sequence[Turn], genders: Mapping[str, str], guest_share: float) -> "Sample":
+    def of(cls, turns: Sequence[LabelledTurn], genders: Mapping[str, str], guest_share: float) -> "StudyData":
         persons = people([turn.speaker for turn in turns])
         words = [spoken_words(turn.text) for turn in turns]
         speakers = speaker_groups(persons, guest_share)
@@ -48,7 +48,7 @@ class Sample:
             }
         )
         frame["words"] = frame.words.fillna(pd.Series([len(said) or math.nan for said in words]))
-        frame["room"] = _unless_rare(frame.recording)
+        frame["recording_group"] = _unless_rare(frame.recording)
         # Where nobody is named, a recording is the best guess at one voice. Those who say little share a scale.
         voice = frame.groupby(["person", frame.recording.where(frame.person.isin(POOLS), -1)]).ngroup()
         frame["voice"] = _unless_rare(voice)

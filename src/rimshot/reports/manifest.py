@@ -9,9 +9,9 @@ from rimshot.errors import RimshotError
 from rimshot.models.base import sha256_of
 from rimshot.system import staged
 
-LEDGER = ".rimshot-outputs.json"
+MANIFEST = ".rimshot-outputs.json"
 
-# A file is entered under this prefix before it lands, so that after a kill in between it is still known.
+# A file is entered under this prefix before it is replaced, so that it is still known if the run is killed just then.
 _LANDING = "landing/"
 
 
@@ -25,7 +25,7 @@ def checksum_of(path: Path) -> str | None:
     return sha256_of(path) if path.is_file() else None
 
 
-class Ledger:
+class Manifest:
     """The checksum of each file as Rimshot left it, by its path from `folder`. Only one process may write at a time."""
 
     def __init__(self, folder: Path) -> None:
@@ -34,7 +34,7 @@ class Ledger:
 
     def _read(self) -> dict[str, str]:
         try:
-            entered = dict(json.loads((self._folder / LEDGER).read_bytes()))
+            entered = dict(json.loads((self._folder / MANIFEST).read_bytes()))
         except (OSError, ValueError, TypeError):
             return {}
         checksums = {name: checksum for name, checksum in entered.items() if not name.startswith(_LANDING)}
@@ -77,8 +77,8 @@ class Ledger:
         if self._checksums:
             self._save({})
         else:
-            (self._folder / LEDGER).unlink(missing_ok=True)
+            (self._folder / MANIFEST).unlink(missing_ok=True)
 
     def _save(self, landing: Mapping[str, str]) -> None:
-        with staged(self._folder / LEDGER) as draft:
+        with staged(self._folder / MANIFEST) as draft:
             draft.write_text(json.dumps({**self._checksums, **landing}, indent=1, sort_keys=True), encoding="utf-8")
