@@ -45,6 +45,7 @@ def separated(separator):
         *(separated(separator) for separator in (";", "\t", "|", ", ")),
         gzip.compress(CLEAN.encode(), mtime=0),
         f"```csv\n{CLEAN}```\n",
+        "# Exported in May, by the shop, all rows, no filter\n" + CLEAN,
         "sep=;\n" + separated(";"),
         "Question,,\nExported,2 May,\n\n" + CLEAN,
         CLEAN.replace("\n008", "\n\n,,\n  \n008") + "\n\n",
@@ -208,11 +209,27 @@ def test_a_header_of_one_name_is_still_a_header(saved, content, texts):
     assert [row[-1] for row in read(saved(content))[1]] == texts
 
 
-@pytest.mark.parametrize("totals", ["Total,,1", "TOTAL:,,2\n\nAverage,,50%", ",Summe,1", "Grand Total,2,1"])
+@pytest.mark.parametrize(
+    "totals", ["Total,,1", "TOTAL:,,2\n\nAverage,,50%", ",Summe,1", "Grand Total,2,1", "Total,2 questions,1"]
+)
 def test_totals_are_no_data(saved, totals):
     path = saved(f"id,text,label\n1,Total,1\nSubtotal,,1\n2,Total rubbish,0\n{totals}\n")
     labelled = read_cells(path, [text_column(), Column("label", ("label",))], Layout())
     assert labelled == [["Total", "1"], ["Total rubbish", "0"]]
+
+
+def test_totals_above_a_footnote_are_no_data(saved):
+    _, rows = read(saved("id,text,label\n1,Red?,1\n,Total,1\n\nExported in May\n"))
+    assert rows == [["1", "Red?", "1"], ["Exported in May", "", ""]]
+
+
+def test_a_word_with_no_figure_is_a_text(saved):
+    assert read(saved("text,label\nRed?,1\nAverage,\n"))[1] == [["Red?", "1"], ["Average", ""]]
+
+
+def test_the_headers_of_joined_files_are_no_data(saved, caplog):
+    assert read(saved(CLEAN.encode("utf-8-sig") * 2)) == (HEADER, ROWS * 2)
+    assert caplog.messages == ["Set aside 1 repeat of the header."]
 
 
 @pytest.mark.parametrize("name", ["in.html", "in.xls"])

@@ -143,6 +143,13 @@ def test_a_calculated_zero_is_a_value(tmp_path):
     assert cells == [["Red?", "0"], ["Blue?", "1"]]
 
 
+@pytest.mark.parametrize("result", ["<c> & </row>", " two\r\nlines ", True, -1.5])
+def test_a_result_in_a_copy_is_what_was_given(tmp_path, result):
+    with open_table(saved(tmp_path, [["text"], ["Red?"]]), [text_column()], Layout()) as table:
+        write_table(tmp_path / "out.xlsx", "xlsx", table, {"result": type(result)}, [["Red?", result]])
+    assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["B2"].value == result
+
+
 def test_results_join_an_excel_table(tmp_path):
     table = openpyxl.worksheet.table.Table(displayName="Asked", ref="A1:B2")
     source = saved(tmp_path, [["id", "text"], [1, "Red?"]], lambda sheet: sheet.add_table(table))

@@ -34,6 +34,8 @@ def scored(folder, content, name="in.csv", output="out.csv"):
 def test_csv_guards_only_what_could_run(tmp_path):
     risky = ["=1+1", "+cmd", "@x", "-a", " =1", "\t=A1", "-2+3+cmd|' /C calc'!A0", "'=x"]
     harmless = ["\tx", "-5", "+1.5e3", "007", "a=b", "+49 30 12340", "+1 (555) 010-99", "--", "-", "'tis", "'+49 30"]
+    risky.append('="a"&A1&"b"')
+    harmless.append('="007"')
     with write(tmp_path / "out.csv", ["=head"], [[cell] for cell in risky + harmless]).open(newline="") as file:
         written = [row[0] for row in csv.reader(file)]
     assert written == ["'=head", *(f"'{cell}" for cell in risky), *harmless]

@@ -18,7 +18,7 @@ Quoting = Literal["doubled", "backslash", "none"]
 """How a quote inside a cell is written: as Excel does, as Spark does, or as it is."""
 
 _LONGEST_CELL = 100_000_000
-_INCH_MARK = r'"(?<=\d")'
+_INCH_MARK = r'"(?<=\d")(?!")'
 _QUOTE_OR_ESCAPE = re.compile(r'\\[\\"]|"')
 _UNESCAPED = {'\\"': '""', "\\\\": "\\"}
 

@@ -31,7 +31,8 @@ def find_header(rows: Sequence[Row], wanted: Sequence[Column]) -> int | None:
             follows_titles = at > 0 and (not filled(rows[at - 1]) or lone == at - 1)
             if width == 1 and (widest == 0 or (widest == 1 and follows_titles and lone in (None, 0))):
                 lone = at
-        widest = max(widest, _span(row))
+        if not _is_comment(row):
+            widest = max(widest, _span(row))
     return lone
 
 
@@ -65,6 +66,10 @@ def are_names(row: Row) -> bool:
     """Tell whether each filled cell is a few words, as a column's name is."""
     names = [text_of(cell).strip(' "') for cell in row]
     return all(_NAME.fullmatch(name) for name in names if name)
+
+
+def _is_comment(row: Row) -> bool:
+    return bool(row) and text_of(row[0]).startswith("# ")
 
 
 def _is_number(cell: object) -> bool:
@@ -117,19 +122,14 @@ def grid_table(name: str, header: Row, body: Callable[[], Iterator[tuple[int, Ro
     names = [text_of(cell) for cell in header]
     width = len(names)
     unused = {at for at, column in enumerate(names) if not column.strip()}
+    repeated_headers: dict[int, Row] = {}
     count = 0
-
-    def occupied() -> Iterator[tuple[int, Row]]:
-        # A lone quoted empty cell is how a one-column table spells an empty text.
-        return (
-            (line, row)
-            for line, row in body()
-            if row and row != [FENCE] and (text_of(row[0]).strip() or filled(row) or (width == 1 and row == [""]))
-        )
 
     def checked() -> Iterator[tuple[int, Row]]:
         nonlocal count
-        for line, row in occupied():
+        for line, row in body():
+            if not _is_occupied(row, width):
+                continue
             if len(row) > width and filled(row[width:]):
                 raise RimshotError(
                     f"{name}, line {line}, has {len(row)} cells but the header has {width}. "
@@ -137,6 +137,8 @@ def grid_table(name: str, header: Row, body: Callable[[], Iterator[tuple[int, Ro
                 )
             if unused:
                 unused.difference_update([at for at in unused if filled(row[at : at + 1])])
+            if row[-1] == header[-1] and _repeats(row, header):
+                repeated_headers[count] = row
             yield count, row
             count += 1
 
@@ -148,5 +150,25 @@ def grid_table(name: str, header: Row, body: Callable[[], Iterator[tuple[int, Ro
             return row
         return [row[at] if at < len(row) else "" for at in kept]
 
-    table = Table(name, [names[at] for at in kept], lambda: (trimmed(row) for _, row in occupied()), count)
-    return without_totals(table, {at: trimmed(row) for at, row in totals.items()})
+    def rows() -> Iterator[Row]:
+        return (trimmed(row) for _, row in body() if _is_occupied(row, width))
+
+    table = Table(name, [names[at] for at in kept], rows, count)
+    return without_totals(
+        table,
+        {at: trimmed(row) for at, row in totals.items()},
+        {at: trimmed(row) for at, row in repeated_headers.items()},
+    )
+
+
+def _is_occupied(row: Row, width: int) -> bool:
+    if len(row) > 1:
+        return bool(text_of(row[0]).strip() or filled(row))
+    if row == [""]:  # a quoted empty cell, which is how a table of one column spells an empty text
+        return width == 1
+    return row != [FENCE] and filled(row) > 0
+
+
+def _repeats(row: Row, header: Row) -> bool:
+    """Tell the header of a later file, where several were joined. Its byte-order mark comes along."""
+    return len(row) > 1 and row[1:] == header[1:] and text_of(row[0]).strip('\ufeff"') == text_of(header[0])

@@ -10,8 +10,8 @@ RISKY_STARTS = frozenset("=+-@' \t\r\n")
 
 # A formula that is already behind apostrophes gets one more, so that taking one off always gives the cell back.
 _FORMULA = re.compile(r"'*\s*([=+\-@].+)", re.DOTALL)
-# Amounts, phone numbers and bare punctuation name no function, cell or program.
-_HARMLESS = re.compile(r"[+-][$€£¥]?[\d\s().,:/-]*(?:[eE][+-]?\d+)?[%$€£¥]?\s*|[+\-@][\W_]*")
+# Amounts, phone numbers, bare punctuation and the ="007" by which exports keep zeros name no function, cell or program.
+_HARMLESS = re.compile(r'[+-][$€£¥]?[\d\s().,:/-]*(?:[eE][+-]?\d+)?[%$€£¥]?\s*|[+\-@][\W_]*|="[\w +./-]*"')
 
 
 def guarded(text: str) -> str:

@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, is_dataclass, replace
 from typing import Any
 
 from rimshot.errors import Fix, RimshotError
@@ -42,9 +42,9 @@ ABSENT = _Absent()
 class Table:
     """`rows()` streams the `row_count` rows of data, each as long as `columns`.
 
-    `origin` is what a writer needs to give the file back as it was. `totals` holds the rows that sum up others, by
-    their place among all rows: they are written, but are no data. `notes` say what in the file was not read.
-    `title_rows` counts the rows above the header.
+    `origin` is what a writer needs to give the file back as it was. `totals` holds the rows that sum up others or
+    repeat the header, by their place among all rows: they are written, but are no data. `notes` say what in the file
+    was not read. `title_rows` counts the rows above the header.
     """
 
     name: str
@@ -124,6 +124,9 @@ def text_of(cell: object) -> str:
     """
     if isinstance(cell, str):
         return cell
+    if isinstance(cell, tuple):  # a result's list, whose records get a line each since they may hold a semicolon
+        separator = "\n" if cell and is_dataclass(cell[0]) else "; "
+        return separator.join(map(str, cell))
     if isinstance(cell, list | dict):
         return json.dumps(cell, ensure_ascii=False, default=str)
     return "" if cell is None or str(cell) in ("nan", "<NA>", "NaT") else str(cell)

@@ -101,6 +101,8 @@ def write_delimited(file: TextIO, style: TextStyle, rows: Iterable[Row]) -> None
 
 
 def _cell_text(cell: object, style: TextStyle) -> str:
+    if cell == ():  # most results have such lists, so this is worth a short cut
+        return ""
     if isinstance(cell, FormattedNumber):
         return guarded(cell.shown)
     if isinstance(cell, float) and style.has_decimal_comma:

@@ -97,7 +97,8 @@ def _sheets(source: Source) -> Iterator[dict[str, Callable[[], Iterator[Line]]]]
                     yield {name: partial(_other_lines, book, name) for name in book.sheet_names}
         except (CalamineError, *_DAMAGE) as error:
             raise RimshotError(
-                f"{source.name} is not a readable workbook ({error}). Save it again as xlsx, without a password."
+                f"{source.name} is not a readable workbook ({error}). "
+                "Unpack it if it is an archive, or save it again as xlsx without a password."
             ) from None
 
 

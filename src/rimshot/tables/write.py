@@ -5,7 +5,6 @@ import io
 import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import is_dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -69,10 +68,10 @@ def write_table(path: Path, format: str, table: Table, result_types: Mapping[str
         if sheet := _sheet_to_copy(table, format):
             from rimshot.tables.xlsx_copy import copy_workbook
 
-            copy_workbook(draft, sheet, list(results), _results_only(table, _lists_joined(rows)))
+            copy_workbook(draft, sheet, list(results), _results_only(table, rows))
         elif format == "xlsx":
             check_fits_sheet(path, table)
-            write_xlsx(draft, columns, _lists_joined(all_rows))
+            write_xlsx(draft, columns, all_rows)
         elif format == "parquet" and isinstance(table.origin, ParquetFile):
             from rimshot.tables.parquet_copy import copy_parquet
 
@@ -87,7 +86,7 @@ def write_table(path: Path, format: str, table: Table, result_types: Mapping[str
         else:
             style = output_style(table, format)
             with _text_file(draft, style.encoding) as file:
-                write_delimited(file, style, chain([columns], _lists_joined(all_rows)))
+                write_delimited(file, style, chain([columns], all_rows))
     for note in losses(table, format):
         _log.warning("%s", note)
 
@@ -135,13 +134,3 @@ def _distinct(columns: list[str]) -> list[str]:
             name = f"{name or 'column'}_{number}"
         names.append(name)
     return names
-
-
-def _in_one_cell(items: tuple[object, ...]) -> str:
-    """Records, such as rewrites, get a line each: their texts may hold a semicolon."""
-    separator = "\n" if items and is_dataclass(items[0]) else "; "
-    return separator.join(map(str, items))
-
-
-def _lists_joined(rows: Iterable[Row]) -> Iterator[Row]:
-    return ([_in_one_cell(cell) if type(cell) is tuple else cell for cell in row] for row in rows)

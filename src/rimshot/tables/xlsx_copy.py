@@ -12,6 +12,7 @@ from copy import deepcopy
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
+from xml.sax.saxutils import escape, quoteattr
 
 from lxml import etree
 from openpyxl.utils import get_column_letter, range_boundaries
@@ -20,13 +21,22 @@ from rimshot.errors import RimshotError
 from rimshot.tables.origins import SheetPlace
 from rimshot.tables.table import Row
 from rimshot.tables.xlsx import MOST_COLUMNS, cell_text, is_exact_number
-from rimshot.tables.xlsx_parts import WORKBOOK, links, links_part, numbered_cells, parsed, release, sheet_part
+from rimshot.tables.xlsx_parts import (
+    WORKBOOK,
+    column_of_address,
+    links,
+    links_part,
+    numbered_cells,
+    parsed,
+    release,
+    sheet_part,
+)
 
 _CONTENT_TYPES = "[Content_Types].xml"
 _PLAIN_WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet.main+xml"
 _MACROS = "vbaProject"
 _NOT_FOR_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-_XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+_RETURN = {"\r": "&#13;"}  # a parser turns a bare one into a line feed
 
 
 def has_macros(sheet: SheetPlace) -> bool:
@@ -67,6 +77,12 @@ def _without_macros(book: zipfile.ZipFile) -> dict[str, Any]:
     return parts
 
 
+def _may_reach(row: Any, column: int) -> bool:
+    """Tell from its last cell alone whether a row may reach a column, which spares most rows a walk."""
+    address = row[-1].get("r") if len(row) else None
+    return address is None or column_of_address(address) >= column
+
+
 def _free_columns(book: zipfile.ZipFile, part: str, sheet: SheetPlace, count: int) -> range:
     """Return the first `count` adjacent columns, right of the header, that hold nothing in the table's lines."""
     taken: set[int] = set()
@@ -75,7 +91,7 @@ def _free_columns(book: zipfile.ZipFile, part: str, sheet: SheetPlace, count: in
         for _, element in etree.iterparse(xml, tag=("{*}row", "{*}mergeCell"), resolve_entities=False):
             if element.tag.endswith("row"):
                 line = int(element.get("r", line + 1))
-                if line >= sheet.header_line:
+                if line >= sheet.header_line and _may_reach(element, sheet.last_named_column + 1):
                     taken.update(column for column, cell in numbered_cells(element) if len(cell))
                 release(element)
             else:
@@ -128,21 +144,20 @@ def _widened_tables(
 def _copy_sheet(
     original: IO[bytes], target: IO[bytes], sheet: SheetPlace, columns: range, added: Iterator[tuple[int, Row]]
 ) -> None:
-    events = etree.iterparse(original, events=("start", "end"), resolve_entities=False)
-    _, root = next(events)
+    events = etree.iterparse(original, ("start", "end"), tag=("{*}sheetData", "{*}row"), resolve_entities=False)
+    _, sheet_data = next(events)
+    root = sheet_data.getparent()
+    rows = (row for event, row in events if event == "end" and row.getparent() is sheet_data)
     with etree.xmlfile(target, encoding="UTF-8") as xml:
         xml.write_declaration(standalone=True)
         with xml.element(root.tag, root.attrib, root.nsmap):
-            for event, element in events:
-                if element.getparent() is not root:
-                    continue
-                if element.tag.endswith("}sheetData"):
-                    with xml.element(element.tag):
-                        xml.flush()
-                        _write_rows(target, _extended_rows(_rows_until(element, events), sheet, columns, added), root)
-                elif event == "end":
-                    _adjust(element, sheet, columns)
-                    xml.write(element, with_tail=False)
+            for element in root[: root.index(sheet_data)]:
+                xml.write(_adjusted(element, sheet, columns), with_tail=False)
+            with xml.element(sheet_data.tag):
+                xml.flush()
+                _write_rows(target, _extended_rows(rows, sheet, columns, added), root)
+            for element in sheet_data.itersiblings():
+                xml.write(_adjusted(element, sheet, columns), with_tail=False)
 
 
 def _write_rows(target: IO[bytes], rows: Iterable[Any], root: Any) -> None:
@@ -159,18 +174,9 @@ def _write_rows(target: IO[bytes], rows: Iterable[Any], root: Any) -> None:
         release(row)
 
 
-def _rows_until(sheet_data: Any, events: Iterable[tuple[str, Any]]) -> Iterator[Any]:
-    row_tag = sheet_data.tag.replace("sheetData", "row")
-    for event, element in events:
-        if element is sheet_data:
-            return
-        if event == "end" and element.tag == row_tag:
-            yield element
-
-
-def _adjust(element: Any, sheet: SheetPlace, columns: range) -> None:
-    """Bring a sheet's settings into line with its new columns."""
-    match etree.QName(element).localname:
+def _adjusted(element: Any, sheet: SheetPlace, columns: range) -> Any:
+    """Bring one of a sheet's settings into line with its new columns."""
+    match str(element.tag).rpartition("}")[2]:
         case "dimension":
             _widen(element, columns)
         case "autoFilter" if _ends_before(element, sheet, columns):
@@ -179,6 +185,7 @@ def _adjust(element: Any, sheet: SheetPlace, columns: range) -> None:
             for group in list(element):
                 if group.get("hidden") in ("1", "true"):
                     _unhide(group, columns)
+    return element
 
 
 def _unhide(group: Any, columns: range) -> None:
@@ -215,34 +222,37 @@ def _extended_rows(
 
 
 def _add_cells(row: Any, line: int, columns: range, values: Row, *, is_header: bool) -> None:
-    namespace = row.tag.removesuffix("row")
-    cells = list(numbered_cells(row))
-    style = [cell.get("s") for column, cell in cells if column < columns[0] and len(cell)][-1] if is_header else None
     row.attrib.pop("spans", None)
-    later = []
-    for column, cell in cells:
-        if column >= columns[0]:
-            row.remove(cell)  # those in `columns` are empty
-        if column > columns[-1]:
-            cell.set("r", f"{get_column_letter(column)}{line}")
-            later.append(cell)
-    for column, value in zip(columns, values, strict=True):
-        if value is not None and value != "":
-            cell = etree.SubElement(row, f"{namespace}c", r=f"{get_column_letter(column)}{line}")
-            if style:
-                cell.set("s", style)
-            _fill(cell, namespace, value, line)
+    later = _take_later_cells(row, line, columns) if _may_reach(row, columns[0]) else []
+    style = [cell.get("s") for cell in row.iterchildren("{*}c") if len(cell)][-1] if is_header else None
+    cells = [
+        _cell_markup(f"{get_column_letter(column)}{line}", style, value, line)
+        for column, value in zip(columns, values, strict=True)
+        if value not in (None, "", ())
+    ]
+    # Parsing a row's cells at once is several times as fast as building each.
+    row.extend(etree.fromstring(f"<row xmlns={quoteattr(etree.QName(row).namespace)}>{''.join(cells)}</row>"))
     row.extend(later)
 
 
-def _fill(cell: Any, namespace: str, value: object, line: int) -> None:
+def _take_later_cells(row: Any, line: int, columns: range) -> list[Any]:
+    """Remove a row's cells from `columns` on, and return those beyond them. The others are empty."""
+    later = []
+    for column, cell in list(numbered_cells(row)):
+        if column >= columns[0]:
+            row.remove(cell)
+        if column > columns[-1]:
+            cell.set("r", f"{get_column_letter(column)}{line}")
+            later.append(cell)
+    return later
+
+
+def _cell_markup(address: str, style: str | None, value: object, line: int) -> str:
     """Text goes into a string cell, which is never a formula."""
+    attributes = f'r="{address}" s={quoteattr(style)}' if style else f'r="{address}"'
     if isinstance(value, bool):
-        cell.set("t", "b")
-        etree.SubElement(cell, f"{namespace}v").text = "1" if value else "0"
-    elif is_exact_number(value):
-        etree.SubElement(cell, f"{namespace}v").text = str(value)
-    else:
-        cell.set("t", "inlineStr")
-        text = etree.SubElement(etree.SubElement(cell, f"{namespace}is"), f"{namespace}t", {_XML_SPACE: "preserve"})
-        text.text = _NOT_FOR_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", cell_text(value, line))
+        return f'<c {attributes} t="b"><v>{value:d}</v></c>'
+    if is_exact_number(value):
+        return f"<c {attributes}><v>{value}</v></c>"
+    text = _NOT_FOR_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", cell_text(value, line))
+    return f'<c {attributes} t="inlineStr"><is><t xml:space="preserve">{escape(text, _RETURN)}</t></is></c>'

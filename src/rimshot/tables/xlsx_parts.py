@@ -26,6 +26,7 @@ def parsed(book: zipfile.ZipFile, part: str) -> Any:
 
 
 def links_part(part: str) -> str:
+    """Return the name of the part that lists what a part refers to."""
     folder, name = posixpath.split(part)
     return f"{folder}/_rels/{name}.rels"
 
@@ -46,15 +47,20 @@ def sheet_part(book: zipfile.ZipFile, name: str) -> str:
     return links(book, WORKBOOK, "worksheet")[link]
 
 
+def column_of_address(address: str) -> int:
+    return int(column_index_from_string(address.rstrip("0123456789")))
+
+
 def numbered_cells(row: Any) -> Iterator[tuple[int, Any]]:
     column = 0
     for cell in row.iterchildren("{*}c"):
         address = cell.get("r")
-        column = column_index_from_string(address.rstrip("0123456789")) if address else column + 1
+        column = column_of_address(address) if address else column + 1
         yield column, cell
 
 
 def release(row: Any) -> None:
+    """Free a streamed row and those before it."""
     row.clear()
     while row.getprevious() is not None:
         del row.getparent()[0]

@@ -24,15 +24,14 @@ def read_labelled(path: str | os.PathLike[str], layout: Layout, task: str = "que
     samples = []
     rows = read_cells(path, columns, layout)
     for number, (text, title, answer) in enumerate(rows, 1):
-        if not answer.strip():
+        if not answer.strip() or not words_of(text):
             continue
         is_joke = yes_or_no(answer)
         if is_joke is None:
             raise RimshotError(
                 f"{path}, row {number}, has the label {answer[:40]!r}. Use {SPELLINGS}; leave it empty to skip the row."
             )
-        if words_of(text):
-            samples.append(LabelledText(text, title, is_joke))
+        samples.append(LabelledText(text, title, is_joke))
     if left_out := len(rows) - len(samples):
         _log.warning("Rows of %s left out for want of a text or a label: %s.", path, f"{left_out:,}")
     return samples
