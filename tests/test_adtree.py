@@ -48,7 +48,7 @@ def test_the_next_rule_has_the_least_z_of_all(seed, grown):
     X[random.random(X.shape) < 0.1] = np.nan
     before, after = (ADTreeClassifier(count, nominal=[4]).fit(X, y) for count in (grown, grown + 1))
     weights, nodes = np.exp(-np.where(y, 1, -1) * before.decision_function(X)), [np.ones(90, bool)]
-    for rule in before.tree_.splits:
+    for rule in before.tree_.rules:
         nodes += rule.sides(X[:, rule.feature], nodes[rule.parent])
     splits = [
         (node & passes, node & ~passes & ~np.isnan(column))
@@ -58,7 +58,7 @@ def test_the_next_rule_has_the_least_z_of_all(seed, grown):
         for passes in [column == value if at == 4 else column < value]
     ]
     least = min(z_of(weights, y, *sides) for sides in splits if all(side.any() for side in sides))
-    (new,) = set(after.tree_.splits) - set(before.tree_.rules)
+    (new,) = set(after.tree_.rules) - set(before.tree_.rules)
     assert z_of(weights, y, *new.sides(X[:, new.feature], nodes[new.parent])) == pytest.approx(least, rel=1e-9)
 
 
@@ -87,7 +87,7 @@ def test_a_sparse_matrix_gives_the_dense_ones_tree():
 def test_constant_features_leave_only_the_root():
     for value in (0, 7, np.nan):
         tree = ADTreeClassifier().fit(np.full((5, 2), value), [0, 1, 1, 1, 0])
-        assert (tree.tree_.splits, tree.predict([[1, 1]]).tolist()) == ((), [1])
+        assert (tree.tree_.rules, tree.predict([[1, 1]]).tolist()) == ((), [1])
 
 
 @pytest.mark.parametrize("options", [{"n_iterations": -1}, {"n_iterations": 2.5}, {"nominal": ["nobody"]}])

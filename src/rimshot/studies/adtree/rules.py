@@ -1,4 +1,4 @@
-"""An alternating decision tree as a list of splits: growing it and scoring with it."""
+"""An alternating decision tree as a list of rules: growing it and scoring with it."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,8 +11,8 @@ from rimshot.studies.adtree.search import Conditions, Flags, Floats
 
 
 @dataclass(frozen=True, slots=True)
-class Split:
-    """A test below prediction node `parent`. Node 0 is the root, and split i leads to nodes 2i + 1 and 2i + 2.
+class SplitRule:
+    """A test below prediction node `parent`. Node 0 is the root, and rule i leads to nodes 2i + 1 and 2i + 2.
 
     The test is `feature < value`, or `feature = value` if nominal. `scores` are for passing it and for failing it.
     """
@@ -41,25 +41,25 @@ class Split:
 @dataclass(frozen=True, slots=True)
 class Tree:
     root: float
-    splits: tuple[Split, ...]
+    rules: tuple[SplitRule, ...]
 
     def scores(self, features: Any) -> Floats:
         """Return each row's sum over all the prediction nodes that it reaches."""
         reached = [np.ones(features.shape[0], bool)]
         total = np.full(features.shape[0], self.root)
-        for split in self.splits:
-            reached += split.sides(_dense_column(features, split.feature), reached[split.parent])
-            total[reached[-2]] += split.scores[0]
-            total[reached[-1]] += split.scores[1]
+        for rule in self.rules:
+            reached += rule.sides(_dense_column(features, rule.feature), reached[rule.parent])
+            total[reached[-2]] += rule.scores[0]
+            total[reached[-1]] += rule.scores[1]
         return total
 
     def branches(self, names: Sequence[str], categories: Mapping[int, Sequence[object]]) -> list[Branch]:
         branches = [Branch(0, 0, "", self.root)]
-        for node, depth in [*_depth_first(self.splits)][1:]:
+        for node, depth in [*_depth_first(self.rules)][1:]:
             number, side = divmod(node - 1, 2)
-            split = self.splits[number]
-            test = split.wording(categories.get(split.feature, ()), has_passed=side == 0)
-            branches.append(Branch(depth, number + 1, f"{names[split.feature]} {test}", split.scores[side]))
+            rule = self.rules[number]
+            test = rule.wording(categories.get(rule.feature, ()), has_passed=side == 0)
+            branches.append(Branch(depth, number + 1, f"{names[rule.feature]} {test}", rule.scores[side]))
         return branches
 
 
@@ -76,10 +76,10 @@ def grow(conditions: Conditions, copies: Floats, iterations: int) -> Tree:
         return score
 
     reached = [copies > 0]
-    splits: list[Split] = []
+    rules: list[SplitRule] = []
     root = predict(reached[0])
     for _ in range(iterations):
-        nodes = [node for node, _ in _depth_first(splits)]
+        nodes = [node for node, _ in _depth_first(rules)]
         best = conditions.best(np.stack([reached[node] for node in nodes]).T, weights, copies)
         if best is None:
             break
@@ -92,24 +92,24 @@ def grow(conditions: Conditions, copies: Floats, iterations: int) -> Tree:
             below = seen[seen < value].max()
             above = seen[seen >= value].min()
             value = float(max(below / 2 + above / 2, np.nextafter(below, above)))
-        split = Split(parent, feature, value, is_nominal)
-        passed, failed = split.sides(column, reached[parent])
+        rule = SplitRule(parent, feature, value, is_nominal)
+        passed, failed = rule.sides(column, reached[parent])
         scores = predict(passed), predict(failed)
         # A test that is chosen again at the same node adds to its scores.
-        at = next((at for at, old in enumerate(splits) if replace(old, scores=(0, 0)) == split), None)
+        at = next((at for at, old in enumerate(rules) if replace(old, scores=(0, 0)) == rule), None)
         if at is None:
-            splits.append(replace(split, scores=scores))
+            rules.append(replace(rule, scores=scores))
             reached += [passed, failed]
         else:
-            splits[at] = replace(split, scores=(splits[at].scores[0] + scores[0], splits[at].scores[1] + scores[1]))
-    return Tree(root, tuple(splits))
+            rules[at] = replace(rule, scores=(rules[at].scores[0] + scores[0], rules[at].scores[1] + scores[1]))
+    return Tree(root, tuple(rules))
 
 
-def _depth_first(splits: Sequence[Split]) -> Iterator[tuple[int, int]]:
+def _depth_first(rules: Sequence[SplitRule]) -> Iterator[tuple[int, int]]:
     """Yield each prediction node with its depth, in the order of printing."""
     below: dict[int, list[int]] = {}
-    for number, split in enumerate(splits):
-        below.setdefault(split.parent, []).extend((2 * number + 1, 2 * number + 2))
+    for number, rule in enumerate(rules):
+        below.setdefault(rule.parent, []).extend((2 * number + 1, 2 * number + 2))
     waiting = [(0, 0)]
     while waiting:
         node, depth = waiting.pop()
