@@ -7,7 +7,16 @@ import rimshot
 TEXTS = ["Will it make me immortal?", "Is it red?"]
 
 
-@pytest.mark.parametrize("column", [np.array(TEXTS)[:, None], pd.DataFrame({"text": TEXTS}).to_numpy(), iter(TEXTS)])
+@pytest.mark.parametrize(
+    "column",
+    [
+        np.array(TEXTS)[:, None],
+        pd.DataFrame({"text": TEXTS}).to_numpy(),
+        [[text] for text in TEXTS],
+        [(text,) for text in TEXTS],
+        iter(TEXTS),
+    ],
+)
 def test_a_column_is_judged_by_its_texts_whatever_holds_it(column):
     assert rimshot.detect(column, fast=True) == rimshot.detect(TEXTS, fast=True)
 

@@ -25,11 +25,12 @@ def column_of(values: object, name: str) -> list[object]:
 
 
 def _unwrapped(cell: Any) -> object:
-    """Return the value in a row of a one-column array, such as `frame[["text"]].values`, or in an Arrow scalar."""
+    """Return the value in a row of one cell, as of `frame[["text"]].values` or a query, or in an Arrow scalar."""
     if isinstance(cell, str):
         return cell
-    if getattr(cell, "shape", None) == (1,):
-        return cell[0]
+    if getattr(cell, "shape", None) == (1,) or (isinstance(cell, list | tuple) and len(cell) == 1):
+        [value] = cell
+        return value
     return cell.as_py() if hasattr(cell, "as_py") else cell
 
 

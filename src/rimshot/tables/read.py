@@ -30,6 +30,8 @@ _FORMAT_OF_NAME: dict[str, Format] = {
     "xlsx": "xlsx",
     "txt": "text",
 }
+# Markdown is not among them, since it may be just a table.
+_SURE_FORMATS = {"parquet", "xlsx", "json", "delimited", *DOCUMENTS} - {"markdown"}
 # A table with columns of numbers can look like these.
 _ROWS_OF_TIMES = ("spans", "elan export")
 
@@ -116,18 +118,18 @@ def _read(
 def _format_as_table(source: Source, wanted: Sequence[Column]) -> Format:
     """Return a file's format, given that it is meant as a table or a list of texts."""
     format = format_of(source)
-    if format in ("parquet", "xlsx", "json", "delimited") or format in DOCUMENTS - {"markdown"}:
+    if format in _SURE_FORMATS:
         return format
     named = format_in_name(source.name)
-    if named not in (None, "txt"):
-        return _FORMAT_OF_NAME[str(named)]
-    if format not in ("text", "markdown") and not (format in _ROWS_OF_TIMES and has_header(source, wanted)):
+    if named is not None and named != "txt":
+        return _FORMAT_OF_NAME[named]
+    if format in _ROWS_OF_TIMES and has_header(source, wanted):
+        return "delimited"
+    if format not in ("text", "markdown"):
         return format
     if wanted[0].chosen is not None or looks_delimited(source, wanted):
         return "delimited"
-    if format == "markdown":
-        return format
     with source.text() as file:
         if file.read(5) == "<?xml":
             raise RimshotError(f"{source.name} is XML, which is not read as a table. Save it as xlsx or CSV.")
-    return "text"
+    return format
