@@ -137,9 +137,10 @@ def test_a_pdf_screenplay_is_read_across_pages_and_columns(tmp_path):
     assert said(pdf(tmp_path / "film.pdf", [printed(title), printed(one) + watermark, printed(two)])) == SPOKEN
 
 
-def test_a_pdf_s_paragraphs_are_unwrapped_and_lose_their_running_heads(tmp_path):
+@pytest.mark.parametrize("head", ["My talk", "Draft 2, not final"])
+def test_a_pdf_s_paragraphs_are_unwrapped_and_lose_their_running_heads(tmp_path, head):
     lines = [(0, row, text) for row, text in enumerate([*textwrap.wrap(LONG, 60), "Thank you."])]
-    pages = [printed([(0, -3, "My talk"), *lines, (3, 56, f"Page {number} of 2")]) for number in (1, 2)]
+    pages = [printed([(0, -3, head), *lines, (3, 56, f"Page {number} of 2")]) for number in (1, 2)]
     assert texts(pdf(tmp_path / "talk.pdf", pages)) == [LONG, "Thank you."] * 2
 
 

@@ -128,6 +128,8 @@ EXCHANGE = [("ANA", "Going up?"), ("BEN", "No, down."), ("ANA", "Oh.")]
         "Character   Line\nANA         Going up?\nBEN         No,\n            down.\nANA         Oh.",
         "ANA. Going up?\n\nBEN. No, down.\n\nANA. Oh.",
         "ANA Going up?\nBEN (sadly) No, down.\nANA Oh.",
+        "9.ANA: Going up?\n10.BEN: No, down.\n11.ANA: Oh.",
+        "INT. LIFT\n\nIt stops.\n\nANA\n\n      Going up?\n\nBEN\n\n      No, down.\n\nANA\n\n      Oh.",
         "ANA - Going up?\nBEN - No, down.\nANA - Oh.",
         "[ANA] Going up?\n[BEN] No, down.\n[ANA] Oh.",
         "[00:01] ANA: Going up?\n00:02 BEN: No, down.\n3. ANA: Oh.",
@@ -322,3 +324,25 @@ def test_a_talk_s_bullets_are_lines_of_their_own():
 def test_a_sentence_keeps_its_speaker_in_the_next_subtitle():
     text = subtitles(["ANA: I waited", "for a week.", "Who did?", "BEN: I was", "- no"])
     assert [speaker for speaker, _ in said(text)] == ["ANA", "ANA", None, "BEN", None]
+
+
+def test_what_does_not_show_in_a_subtitle_hides_no_speaker():
+    text = subtitles(["\u200eAna\xa0Ruiz: Up?\0", "\u202a\x1b[32mBen: Down.\x1b[0m\u202c"])
+    assert said(text) == [("Ana Ruiz", "Up?"), ("Ben", "Down.")]
+
+
+def test_a_play_s_names_need_no_capitals_before_a_full_stop():
+    lines = [("Hobbs", "Tea."), ("Mrs. Moss", "No. Gin."), ("Hobbs", "Now?"), ("Mrs. Moss", "Now."), ("Cook", "Oh.")]
+    assert said("\n".join(". ".join(line) for line in lines)) == lines
+    chat = "Yeah. I did.\nRight. Go on.\nYeah. That was all.\nRight. Thanks."
+    assert {speaker for speaker, _ in said(chat)} == {None}
+
+
+def test_a_title_belongs_to_a_name_in_capitals():
+    lines = [("MRS. VAN DER BERG", "Going up?"), ("BEN", "NO."), ("MRS. VAN DER BERG", "Oh.")]
+    assert said("\n".join(" ".join(line) for line in lines)) == lines
+
+
+def test_a_spoken_time_among_a_transcript_s_times_is_kept():
+    rows = ["0:01 We", "0:02 all", "0:03 leave", "0:04 at", "10:30 sharp", "0:05 today."]
+    assert said("\n".join(rows)) == [(None, "We all leave at 10:30 sharp today.")]

@@ -260,6 +260,12 @@ def test_rejected_ratings_from_elsewhere_do_not_count(table, caplog, column, kep
     assert "left out 2 rows marked as rejected" in caplog.text
 
 
+def test_a_system_typed_in_another_way_is_the_same(table):
+    rows = [["Café", "a", 4], ["CAFE\u0301", "A", 2], ["café.", "b", 3]]
+    results = rimshot.analyse_ratings(table(["system", "item", "humor"], *rows))
+    assert (results.items, [(mean.system, mean.value) for mean in results.means]) == (2, [("Café", 3.0)])
+
+
 def test_a_users_files_and_edits_are_never_replaced(make, table, rimshot_command, tmp_path):
     survey = make("label")
     batch = table(["task", "rater", "label"], [first_task(survey), "a", "1"])

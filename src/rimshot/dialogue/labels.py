@@ -67,6 +67,11 @@ def kind_of(label: str) -> Kind:
     return "sound" if _SOUND.fullmatch(label) or (is_note and NOTE.search(label)) else "speech"
 
 
+def without_invisibles(text: str) -> str:
+    """Drop what does not show, such as a mark of direction or a terminal's colour code, and make spaces plain."""
+    return re.sub(r"[\0\u00ad\u200b\u200e\u200f\u202a-\u202e\ufeff]|\x1b\[[\d;]*m", "", text).replace("\xa0", " ")
+
+
 def without_notes(text: str) -> str:
     return " ".join(NOTE.sub(" ", text).split())
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from rimshot.dialogue.labels import NOTE, STYLE_TAG, kind_of, without_notes
+from rimshot.dialogue.labels import NOTE, STYLE_TAG, kind_of, without_invisibles, without_notes
 from rimshot.dialogue.speakers import could_be_name, is_in_capitals
 from rimshot.files.documents.paragraph import HEADING, Paragraph
 
@@ -30,8 +30,6 @@ _PAGE_MARK = re.compile(
 # A shorter row ends in a hyphen because its speaker breaks off.
 _SHORTEST_HYPHENATED_ROW = 24
 _REVISION_MARK = re.compile(r"(?<!\s)\s{3,}\*$")
-# With the colour codes of a transcript that was saved from a terminal.
-_INVISIBLE = re.compile(r"[\0\u00ad\u200b\u200e\u200f\ufeff]|\x1b\[[\d;]*m")
 _MARKDOWN_HEADING = re.compile(r"#{2,6} +(?=\S)|# +(?=\S)(?!.*[.,]$)")
 _BOLD = re.compile(r"(?<![\w*])(\*\*|__)(?=[^\s*_])((?:(?!\1).){1,500})(?<=\S)\1")
 _EMPHASISED_LABEL = re.compile(r"^([*_])([^*_]{1,50}?)(?:(:)\1|\1(:))")
@@ -113,7 +111,7 @@ def _paragraph_rows(paragraph: Paragraph) -> Iterator[ScriptRow]:
 
 def _plain(line: str) -> str:
     line = re.sub(STYLE_TAG, lambda tag: " " if "br" in tag[0] else "", html.unescape(line))
-    return _INVISIBLE.sub("", line).replace("\xa0", " ")
+    return without_invisibles(line)
 
 
 def _unemphasised(text: str) -> str:

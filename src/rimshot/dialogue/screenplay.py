@@ -140,7 +140,8 @@ class _ScreenplayReader:
         cues = _clear_cues(rows)
         # Where names are indented, capitals at the margin are action.
         indented_cues = [at for at in cues if rows[at].indent > self._margin + _INDENT_STEP]
-        if len(indented_cues) >= len(cues) / 3:
+        self._has_indented_cues = len(indented_cues) >= len(cues) / 3
+        if self._has_indented_cues:
             cues = indented_cues
         openings = list(filter(None, (_first_words(rows, at) for at in cues)))
         self._usual_indent = median(row.indent for row in openings) if openings else self._margin
@@ -251,7 +252,8 @@ class _ScreenplayReader:
         return self._is_flush_cue(name, at)
 
     def _is_indented_cue(self, name: str, row: ScriptRow, following: ScriptRow) -> bool:
-        is_cast = name.casefold() in self._cast and row.indent > self._margin + _INDENT_STEP
+        is_placed = row.indent > self._margin + _INDENT_STEP or not self._has_indented_cues
+        is_cast = name.casefold() in self._cast and is_placed
         is_action_next = following.indent < self._margin + _INDENT_STEP
         if self._speech is not None and not row.spaced:
             speech_indent = self._usual_indent if self._indent is None else self._indent

@@ -11,6 +11,7 @@ _LONGEST_NAME = 50
 # A line this long may have been wrapped.
 _FULL_LINE = 45
 NAMED_SHARE_OF_A_SCRIPT = 0.25
+_NAMED_SHARE_OF_A_PLAY = 0.5
 
 
 def _words(text: str) -> frozenset[str]:
@@ -28,6 +29,7 @@ _NO_NAME = _words(
     reason reasons answer plan point result advice translation spoiler word words number first second third finally
     two three http https"""
 )
+_REPLIES = _words("yeah yep nope right sure exactly absolutely good great fine nice cool wow really um uh hmm hi hello")
 _PRONOUNS = _words("i we he she they you")
 _LEADS_ON = _words("a an the one two my your his her our their this that of to in for with and or but is was")
 
@@ -41,10 +43,11 @@ _NAME = rf"(?P<name>{_WORD}(?: {_WORD}){{0,{_MOST_NAME_WORDS}}}?)"
 # An accent may be a character of its own, after its letter.
 _CAPITAL = r"(?:[^\W\da-z]|[\u0300-\u036f])"
 _CAPITALS = rf"(?:Ma?c)?{_CAPITAL}{{3,30}}"
+_TITLE = r"(?:(?i:mrs?|ms|dr|st)\. )"
 _ASIDE = r"(?:\([^()\n]*\)|\[[^\[\]\n]*\])"
 _CLOCK = r"\d+:\d\d(?::\d\d)?(?:[.,]\d+)?(?: ?[AP]M)?"
 # A bullet, a line's number, a time or a direction may come before the name.
-_OPENING = rf"\s*(?:(?:>>|[-–—•♪>*]|\d+[.)]\s|\d+\s\s|{_CLOCK}\s|{_ASIDE})\s*){{0,3}}"
+_OPENING = rf"\s*(?:(?:>>|[-–—•♪>*]|\d+[.)](?!\d)|\d+\s\s|{_CLOCK}\s|{_ASIDE})\s*){{0,3}}"
 # Not the colon of a time, an address or a smiley.
 _COLON = r"\s{0,9}(?:：|(?!(?<=\d):\d)(?!(?<=\s):(?!\s|\w\w|$)):(?!//|\\|:|[()](?:\s|$)|[DP]$|-[()]))"
 _LABELS = [
@@ -56,12 +59,16 @@ _LABELS = [
 # These set off a name only in a script that uses them throughout.
 _AFTER_TAB = re.compile(rf"{_OPENING}{_NAME}(?: {_ASIDE})?(?<![.,])\s{{2,}}")
 # One space is all that a PDF keeps of a short tab.
-_AFTER_CAPITALS = re.compile(rf"(?P<name>{_CAPITALS}(?: {_CAPITALS}){{0,2}}) (?=(?:{_ASIDE} )?(?:I |[A-Z][a-z'’]))")
+_AFTER_CAPITALS = re.compile(
+    rf"(?P<name>{_TITLE}?{_CAPITALS}(?: {_CAPITALS}){{0,2}}) (?=(?:{_ASIDE} )?(?:I |[A-Z][a-z'’]|[A-Z]{{2}}[.!?]))"
+)
 _AFTER_DASH = re.compile(rf"{_OPENING}{_NAME}(?: {_ASIDE})?(?: --? |\s?[–—]\s?)")
 _AFTER_STOP = re.compile(
-    rf"\s*(?P<name>(?:(?:MRS?|MS|DR|ST)\. )?(?:Ma?c|[OD]['’])?{_CAPITAL}{{2,}}(?: (?:{_CAPITAL}|\d)+){{0,3}})"
+    rf"\s*(?P<name>{_TITLE}?(?:Ma?c|[OD]['’])?{_CAPITAL}{{2,}}(?: (?:{_CAPITAL}|\d)+){{0,3}})"
     rf"(?: {_ASIDE})?\. "
 )
+# A printed play has names in small capitals, which are saved as small letters.
+_SMALL_CAPITALS = re.compile(rf"(?P<name>{_TITLE}?(?!{_TITLE})[^\s.]+(?: [^\s.]+){{0,2}}?)(?: {_ASIDE})?\. ")
 # Captions put sounds and manners in brackets too.
 _AFTER_BRACKETS = re.compile(
     rf"\s*[\[<](?=[^\Wa-z])(?!(?i:(?:\w+ )?{SOUND_WORD})){_NAME}(?i:(?<!ing)(?<!ly))[\]>] (?=\S)"
@@ -207,7 +214,19 @@ def _with_house_style(lines: Sequence[str], labels: list[re.Match[str] | None]) 
         has_colons = sum(label is not None for label in labels) >= len(names) / 2
         if len(names) >= max(2, len(lines) / 8) and is_cast and not has_colons:
             return [label or other for label, other in zip(found, labels, strict=True)]
-    return labels
+    return labels if any(labels) else _small_capital_labels(lines)
+
+
+def _small_capital_labels(lines: Sequence[str]) -> list[re.Match[str] | None]:
+    """In "Hobbs. Tea is served.", the name looks like a sentence. So most lines must open with one that recurs."""
+    found = [_label(line, [_SMALL_CAPITALS]) for line in lines]
+    counts = Counter(label["name"] for label in found if label and is_name(label["name"]))
+    cast = {name for name, count in counts.items() if count > 1 and _key(name) not in _REPLIES}
+    if len(cast) < 2 or sum(counts[name] for name in cast) < _NAMED_SHARE_OF_A_PLAY * len(lines):
+        return [None] * len(lines)
+    return [
+        label if label and label["name"] in counts and _key(label["name"]) not in _REPLIES else None for label in found
+    ]
 
 
 def _breaks_off(line: str) -> bool:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from rimshot.clock import seconds_of
 from rimshot.dialogue.events import Annotation, Span
-from rimshot.dialogue.labels import STYLE_TAG, add_label, as_spoken, kind_of
+from rimshot.dialogue.labels import STYLE_TAG, add_label, as_spoken, kind_of, without_invisibles
 from rimshot.dialogue.speakers import is_name, speakers_and_words
 from rimshot.errors import RimshotError
 
@@ -42,6 +42,7 @@ class _SpeakerWords:
 
 def read_subtitles(text: str, name: str = "The subtitle file") -> Annotation:
     """Two speakers in one subtitle share its time in proportion to their letters."""
+    text = without_invisibles(text)
     subtitles = list(_subtitles(text, name))
     if _ROLLING.search(text):
         subtitles = list(_unrolled(subtitles))
@@ -75,7 +76,7 @@ def _subtitles(text: str, name: str) -> Iterator[_Subtitle]:
             timings[at] = Span(seconds_of(timing[1]), seconds_of(timing[2]))
         elif _DAMAGED_TIMING.match(line):
             raise RimshotError(f"{name}, line {at + 1}, should be like 00:00:01,000 --> 00:00:02,500. Mend that line.")
-    is_webvtt = text.lstrip("\ufeff \n").startswith("WEBVTT")
+    is_webvtt = text.lstrip().startswith("WEBVTT")
     stops = [*timings, len(lines)][1:]
     for (at, span), stop in zip(timings.items(), stops, strict=True):
         body = lines[at + 1 : stop]
@@ -95,7 +96,7 @@ def _without_identifier(body: list[str], is_webvtt: bool) -> list[str]:
     last = filled[-1]
     follows_blank = last > 0 and not body[last - 1].strip()
     touches_next = last == len(body) - 1
-    is_number = body[last].strip("\ufeff \t").isdigit()
+    is_number = body[last].strip().isdigit()
     is_title = is_webvtt and follows_blank and touches_next
     return body[:last] if is_title or (is_number and last > 0 and (follows_blank or touches_next)) else body
 

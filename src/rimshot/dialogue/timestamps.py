@@ -38,11 +38,11 @@ def without_timestamps(rows: Sequence[ScriptRow]) -> list[ScriptRow]:
     texts = [row.text for row in rows]
     stamps: dict[int, re.Match[str]] = {}
     for pattern in [*_APART_FROM_WORDS, *_BEFORE_WORDS]:
-        found = {at: stamp for at, stamp in enumerate(map(pattern.fullmatch, texts)) if stamp}
+        found = {at: stamp for at, stamp in enumerate(map(pattern.fullmatch, texts)) if stamp and at not in stamps}
         if "name" in pattern.groupindex:
             found = _with_names(found)
         if _are_of_a_recording(list(found.values())):
-            stamps = found | stamps
+            stamps |= _without_strays(found)
 
     kept: list[ScriptRow] = []
     spaced = False
@@ -73,14 +73,33 @@ def _are_of_a_recording(stamps: Sequence[re.Match[str]]) -> bool:
     """Tell them from times of day that are spoken, as in "9:00 wake up"."""
     if len(stamps) < 2:
         return False
-    times = [[int(part) for part in re.findall(r"(?:^|:)(\d+)", stamp["time"])] for stamp in stamps]
-    steps_on = sum((len(earlier), earlier) <= (len(later), later) for earlier, later in pairwise(times))
+    times = [*map(_time_of, stamps)]
+    steps_on = sum(earlier <= later for earlier, later in pairwise(times))
     if steps_on < _SHARE_IN_ORDER * (len(times) - 1):
         return False
-    starts_at_zero = times[0][0] == 0
-    has_seconds = len(times[0]) > 2
+    starts_at_zero = re.match(r"0+:", stamps[0]["time"]) is not None
+    has_seconds = stamps[0]["time"].count(":") > 1
     stands_apart = stamps[0].re in _APART_FROM_WORDS and len(stamps) >= _FEWEST_LATE_STAMPS
     return starts_at_zero or has_seconds or stands_apart
+
+
+def _without_strays(stamps: dict[int, re.Match[str]]) -> dict[int, re.Match[str]]:
+    """A time that is out of order between two others is spoken, and a wrapped row happens to open with it."""
+    places = list(stamps)
+    kept = dict(stamps)
+    for around in zip(places, places[1:], places[2:], strict=False):
+        before, time, after = (_time_of(stamps[at]) for at in around)
+        if before <= after and not before <= time <= after:
+            del kept[around[1]]
+    return kept
+
+
+def _time_of(stamp: re.Match[str]) -> int:
+    """Return a number that puts times in order."""
+    total = 0
+    for part in re.findall(r"(?:^|:)(\d+)", stamp["time"]):
+        total = 60 * total + int(part)
+    return total
 
 
 def _unstamped(stamp: re.Match[str]) -> str:

@@ -3,6 +3,7 @@
 import logging
 import math
 import os
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -219,6 +220,7 @@ def analyse_ratings(
     given = Layout(**layout)
     chosen = {"text": given.text_column, "rater": rater_column}
     columns = [replace(column, chosen=chosen.get(column.role)) for column in RATING_COLUMNS]
+    spellings: dict[str, str] = {}
     ratings = []
     answers = 0
     rejected = 0
@@ -230,11 +232,12 @@ def analyse_ratings(
         if not any(cells):
             continue
         answers += 1
+        system = spellings.setdefault(_folded(system), system)
         try:
             if not (system and (item or text)):
                 raise RimshotError("a rating has no system, or neither an item nor a text. Add what it is a rating of.")
             ratings += [
-                Judgment(measure, system, item or text, rater, _value(measure, cell))
+                Judgment(measure, system, _folded(item or text), rater, _value(measure, cell))
                 for measure, cell in zip(SCALES, cells, strict=True)
                 if cell
             ]
@@ -247,6 +250,11 @@ def analyse_ratings(
     if rejected:
         _log.warning("%s: left out %s marked as rejected.", table, count_of(rejected, "row"))
     return rating_results(ratings, answers)
+
+
+def _folded(name: str) -> str:
+    """A name that was typed by hand is the same in another letter case, or with a full stop after it."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
 
 
 def _value(measure: str, cell: str) -> float:

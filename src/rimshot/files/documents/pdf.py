@@ -169,6 +169,8 @@ def _without_running_heads(pages: Sequence[_PrintedPage]) -> list[_PrintedPage]:
     edges = [_edge_lines(page) for page in pages]
     inner = {line.text for page, edge in zip(pages, edges, strict=True) for line in page.lines if line not in edge}
     repeats = Counter((_numberless(line, at), round(line.top)) for at, edge in enumerate(edges) for line in edge)
+    # In "Draft 3", the number is no page's.
+    exact_repeats = Counter((line.text, round(line.top)) for edge in edges for line in edge)
     numbered_pages = sum(any(_PAGE_NUMBER.fullmatch(line.text) for line in edge) for edge in edges)
 
     def is_head(line: _PrintedLine, at: int) -> bool:
@@ -180,7 +182,8 @@ def _without_running_heads(pages: Sequence[_PrintedPage]) -> list[_PrintedPage]:
         if is_in_margin and has_number and text.rstrip(".").endswith("#"):
             return True
         is_sentence = text.endswith((".", "?", "!")) and not (has_number or is_in_margin)
-        is_repeated = repeats[text, round(line.top)] > max(1, len(pages) / 2)
+        count = max(repeats[text, round(line.top)], exact_repeats[line.text, round(line.top)])
+        is_repeated = count > max(1, len(pages) / 2)
         return is_repeated and not is_sentence and line.text not in inner
 
     return [
