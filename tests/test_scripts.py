@@ -130,6 +130,7 @@ EXCHANGE = [("ANA", "Going up?"), ("BEN", "No, down."), ("ANA", "Oh.")]
         "ANA Going up?\nBEN (sadly) No, down.\nANA Oh.",
         "9.ANA: Going up?\n10.BEN: No, down.\n11.ANA: Oh.",
         "INT. LIFT\n\nIt stops.\n\nANA\n\n      Going up?\n\nBEN\n\n      No, down.\n\nANA\n\n      Oh.",
+        "ANA: Going [up](https://example.org/lift)?\nBEN: No, down.\nANA: Oh.",
         "ANA - Going up?\nBEN - No, down.\nANA - Oh.",
         "[ANA] Going up?\n[BEN] No, down.\n[ANA] Oh.",
         "[00:01] ANA: Going up?\n00:02 BEN: No, down.\n3. ANA: Oh.",

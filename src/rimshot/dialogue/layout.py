@@ -31,6 +31,7 @@ _PAGE_MARK = re.compile(
 _SHORTEST_HYPHENATED_ROW = 24
 _REVISION_MARK = re.compile(r"(?<!\s)\s{3,}\*$")
 _MARKDOWN_HEADING = re.compile(r"#{2,6} +(?=\S)|# +(?=\S)(?!.*[.,]$)")
+_MARKDOWN_LINK = re.compile(r"\[([^\[\]]{1,200})\]\(https?://[^\s()]+\)")
 _BOLD = re.compile(r"(?<![\w*])(\*\*|__)(?=[^\s*_])((?:(?!\1).){1,500})(?<=\S)\1")
 _EMPHASISED_LABEL = re.compile(r"^([*_])([^*_]{1,50}?)(?:(:)\1|\1(:))")
 _COLUMN = re.compile(r"\S(?:\S| (?! )|(?<=[.?!])  (?! ))*")
@@ -104,7 +105,7 @@ def _paragraph_rows(paragraph: Paragraph) -> Iterator[ScriptRow]:
             style = HEADING
             text = text[heading.end() :]
         indent = paragraph.indent + len(line) - len(line.lstrip())
-        yield ScriptRow(_unemphasised(text), style, indent, spaced, continues and not spaced)
+        yield ScriptRow(_without_markdown(text), style, indent, spaced, continues and not spaced)
         spaced = False
         continues = True
 
@@ -114,7 +115,9 @@ def _plain(line: str) -> str:
     return without_invisibles(line)
 
 
-def _unemphasised(text: str) -> str:
+def _without_markdown(text: str) -> str:
+    """Markdown that was pasted has no file name to show it."""
+    text = _MARKDOWN_LINK.sub(r"\1", text)
     text = _BOLD.sub(lambda bold: bold[0] if NOTE.fullmatch(bold[0]) else bold[2], text)
     return _EMPHASISED_LABEL.sub(r"\2\3\4", text)
 
