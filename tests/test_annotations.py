@@ -5,8 +5,8 @@ import pytest
 from praatio import textgrid
 
 import rimshot
-from rimshot.dialogue.annotations import read_annotation, spans_in
-from rimshot.dialogue.events import Annotation, Span, Utterance
+from rimshot.dialogue.annotations import read_annotation
+from rimshot.dialogue.events import Annotation, Span, Utterance, spans_in
 from rimshot.dialogue.textgrid import textgrid_tiers
 from rimshot.errors import RimshotError
 from rimshot.files.formats import format_of, format_of_text
@@ -231,6 +231,7 @@ def test_the_turn_table_of_a_run_is_an_annotation(tmp_path):
         ("start,end\n0,300\n300,600\n", 900, 600),
         ("start,end\n0,300\n300,600\n", 2, 0.6),
         ("start,end\n0,300\n300,600\n", 500, 600),
+        ("start,end\n0,30\n30,75\n", None, 75),
         ("start,end\n500,580\n580,700\n", 40, 0.7),
         ("start_ms,end_ms\n5,40\n", 60, 0.04),
         ("Start (ms),End (ms)\n500.5,4000.0\n", None, 4),

@@ -10,7 +10,7 @@ from pathlib import Path
 from rimshot.clock import seconds_of
 from rimshot.dialogue.elan import elan_tiers
 from rimshot.dialogue.elan_export import elan_export_tiers, exported_recordings
-from rimshot.dialogue.events import Annotation, Span, Utterance
+from rimshot.dialogue.events import Annotation, Span, spans_in
 from rimshot.dialogue.label_files import read_esps, read_rttm, read_spans, rttm_recordings
 from rimshot.dialogue.labels import add_label
 from rimshot.dialogue.recording_names import listed_name
@@ -107,10 +107,6 @@ def recordings_named_in(path: Path, encoding: str | None) -> set[str]:
         return {file.strip() for [file] in read_cells(path, [_FILE_COLUMN], Layout(encoding=encoding))}
     except (MissingColumn, *_DAMAGE):
         return set()
-
-
-def spans_in(annotation: Annotation) -> list[Span | Utterance]:
-    return [*annotation.utterances, *(annotation.laughs or ()), *(annotation.applause or ()), *annotation.sounds]
 
 
 def _read(

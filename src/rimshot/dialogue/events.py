@@ -50,6 +50,10 @@ class Annotation:
     sounds: list[Span] = field(default_factory=list)
 
 
+def spans_in(annotation: Annotation) -> list[Span | Utterance]:
+    return [*annotation.utterances, *(annotation.laughs or ()), *(annotation.applause or ()), *annotation.sounds]
+
+
 def merged(spans: Iterable[Span], bridge: float = 0.0) -> list[Span]:
     """Return spans in order, joined where they overlap or lie within `bridge` seconds."""
     joined: list[Span] = []

@@ -14,6 +14,8 @@ HTK_UNITS = 10_000_000
 # All in seconds. A file's usual label may be anything from a phone to an act.
 _SHORTEST_LABEL = 0.02
 _LONGEST_LABEL = 600
+# Without a recording, the file is a transcript, and so its usual label is at least a word.
+_SHORTEST_WORD = 0.1
 _LONGEST_RECORDING = 24 * 3600
 _OVERRUN = 1
 # Times that are read in too small a unit all fall within this share of the recording.
@@ -29,10 +31,11 @@ def units_per_second(spans: Sequence[Span], source: str, duration: float | None)
     last = max((span.end for span in spans), default=0)
     if last <= (duration or 0) + _OVERRUN:
         return SECONDS
-    units = [unit for unit in (SECONDS, MILLISECONDS, HTK_UNITS) if _are_labels(spans, unit)]
+    shortest = _SHORTEST_WORD if duration is None else _SHORTEST_LABEL
+    units = [unit for unit in (SECONDS, MILLISECONDS, HTK_UNITS) if _are_labels(spans, unit, shortest)]
     if duration is not None:
         units = _fitting(units, spans, duration)
-    elif HTK_UNITS in units:
+    elif _are_labels(spans, HTK_UNITS, _SHORTEST_LABEL):
         return HTK_UNITS  # in milliseconds, the usual label would last minutes
     if len(units) != 1:
         raise RimshotError(
@@ -46,14 +49,14 @@ def in_seconds(spans: Sequence[Span], unit: int) -> list[Span]:
     return [Span(span.start / unit, span.end / unit) for span in spans]
 
 
-def _are_labels(spans: Sequence[Span], unit: int) -> bool:
+def _are_labels(spans: Sequence[Span], unit: int, shortest: float) -> bool:
     last = max(span.end for span in spans)
     lengths = [span.length for span in spans if span.length > 0]
     if last / unit > _LONGEST_RECORDING:
         return False
     if not lengths:
         return last >= unit
-    return _SHORTEST_LABEL <= median(lengths) / unit <= _LONGEST_LABEL
+    return shortest <= median(lengths) / unit <= _LONGEST_LABEL
 
 
 def _fitting(units: list[int], spans: Sequence[Span], duration: float) -> list[int]:

@@ -1,15 +1,16 @@
 """Analysing one decoded recording: laughs, then turns and their words, then delivery."""
 
+from __future__ import annotations
+
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rimshot.dialogue.annotations import spans_in
-from rimshot.dialogue.events import Annotation, Span, Utterance, Word, merged, touching
+from rimshot.dialogue.events import Annotation, Span, Utterance, Word, merged, spans_in, touching
 from rimshot.dialogue.labelling import LONGEST_PAUSE, TurnAndLaugh, label_turns
-from rimshot.dialogue.script import Line, time_script
 from rimshot.errors import Fix, RimshotError
 from rimshot.speech.audio import Audio, Samples, Track
 from rimshot.speech.channels import speaker_frames
@@ -17,6 +18,9 @@ from rimshot.speech.laughter.detector import APPLAUSE, LAUGHTER, SPEECH, SoundDe
 from rimshot.speech.prosody import Contours, prosody_of, response_to
 from rimshot.speech.results import Listening, Turn
 from rimshot.speech.segments import outside, scripted, utterances_in, with_overhang, with_words
+
+if TYPE_CHECKING:
+    from rimshot.dialogue.script import Line
 
 # Decoders disagree on a file's length by a few frames.
 _OVERRUN_SECONDS = 0.3
@@ -224,6 +228,8 @@ def _detected_utterances(
     if script is None:
         # A short sound in which no word was heard is a gasp or a heckler's whoop, not a turn.
         return [u for u in with_words(utterances, words) if u.text or u.end - u.start > _LONGEST_WORDLESS]
+    from rimshot.dialogue.script import time_script
+
     lines = time_script(script, words)
     if lines is None:
         raise RimshotError("The script does not match what is said in the recording. Check that they belong together.")

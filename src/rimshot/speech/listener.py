@@ -1,4 +1,9 @@
-"""The steps of `listen`: pair the inputs, then hear each recording, or take its result from the collection."""
+"""The steps of `listen`: pair the inputs, then hear each recording, or take its result from the collection.
+
+The readers of annotations and the writers of reports are imported only by a run that needs them.
+"""
+
+from __future__ import annotations
 
 import logging
 import math
@@ -9,10 +14,9 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from rimshot.dialogue.annotations import read_annotation
 from rimshot.dialogue.events import Annotation, Span, Word
-from rimshot.dialogue.script import Line, read_script_file
 from rimshot.errors import Fix, RimshotError
 from rimshot.files.digests import digest, installation_digest
 from rimshot.models.base import sha256_of
@@ -20,14 +24,17 @@ from rimshot.models.in_use import Models
 from rimshot.speech.analysis import Analysis, AnalysisOptions, analyse
 from rimshot.speech.audio import Audio, Channel, Track, decoded
 from rimshot.speech.collection.entries import AudioSource, Correction, Excerpt
-from rimshot.speech.collection.folder import Collection, open_collection
-from rimshot.speech.collection.outputs import encode_playback
 from rimshot.speech.laughter.detector import SoundDetector
-from rimshot.speech.pairing import PairedAnnotation, paired_annotations, paired_scripts, recordings_in
+from rimshot.speech.recordings import recordings_in
 from rimshot.speech.results import Listening
 from rimshot.speech.transcript import load_transcriber
 from rimshot.speech.whisper import SIZES
 from rimshot.system import core_count
+
+if TYPE_CHECKING:
+    from rimshot.dialogue.script import Line
+    from rimshot.speech.collection.folder import Collection
+    from rimshot.speech.pairing import PairedAnnotation
 
 # The shares of a recording's work that are done by these points.
 _DECODED = 0.1
@@ -99,6 +106,10 @@ def sources_of(
             Fix("channel", "each"),
         )
     recordings = [recording for path in named for recording in recordings_in(path)]
+    if not (turns or script):
+        return [Sources(recording, None, None) for recording in recordings]
+    from rimshot.speech.pairing import paired_annotations, paired_scripts
+
     annotations = paired_annotations(recordings, turns, options.excerpt, options.encoding)
     scripts = paired_scripts(recordings, script)
     sources = []
@@ -146,6 +157,8 @@ class Listener:
     ) -> AbstractContextManager[Collection | None]:
         if folder is None:
             return nullcontext()
+        from rimshot.speech.collection.folder import open_collection
+
         inputs = [path for sources in all_sources for path in (sources.recording, *sources.companions)]
         return open_collection(folder, inputs, f0=self._options.f0)
 
@@ -165,6 +178,8 @@ class Listener:
         return listening
 
     def _collect(self, sources: Sources, recording: AudioSource, made_from: str, collection: Collection) -> Listening:
+        from rimshot.speech.collection.outputs import encode_playback
+
         correction = None
         for path in sources.companions:
             correction = Correction(path.name, sha256_of(path), self._options_digest)
@@ -205,15 +220,21 @@ class Listener:
     def _read_companions(self, sources: Sources, audio: Audio) -> tuple[Annotation, list[Line] | None]:
         options = self._options
         annotation = Annotation()
-        if paired := sources.annotation:
+        script = None
+        if sources.annotation:
+            from rimshot.dialogue.annotations import read_annotation
+
             annotation = read_annotation(
-                paired.path,
+                sources.annotation.path,
                 tiers=options.tiers,
-                recording=paired.recording,
+                recording=sources.annotation.recording,
                 duration=audio.file_end,
                 encoding=options.encoding,
             )
-        script = read_script_file(sources.script, encoding=options.encoding) if sources.script else None
+        if sources.script:
+            from rimshot.dialogue.script import read_script_file
+
+            script = read_script_file(sources.script, encoding=options.encoding)
         return annotation, script
 
     def _decoded(self, path: Path) -> AbstractContextManager[Audio]:

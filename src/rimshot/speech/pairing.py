@@ -1,6 +1,5 @@
-"""Finding the recordings that were named, and the annotation or script of each."""
+"""Finding the annotation or script of each recording."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,10 +14,6 @@ from rimshot.speech.collection.entries import AudioSource, Entry, Excerpt, entry
 from rimshot.speech.collection.outputs import output_names
 from rimshot.speech.collection.turn_table import TURN_TABLE, TurnTable
 
-_RECORDING_ENDINGS = re.compile(
-    r"\.(3gp|aac|ac3|aif[cf]?|amr|ape|au|avi|caf|flac|flv|m2ts|m4[abv]|mk[av]|mov|mp[234]|mpe?g|mts|og[agv]|opus"
-    r"|sph|ts|w64|wave?|webm|wm[av]|wv)"
-)
 _TURNS = Fix("turns")
 _SCRIPT = Fix("script")
 
@@ -29,21 +24,6 @@ class PairedAnnotation:
 
     path: Path
     recording: str
-
-
-def recordings_in(path: Path) -> list[Path]:
-    """Return a file, or a folder's recordings by name. Hidden files and a report's own sound are none."""
-    if not path.is_dir():
-        return [path]
-    found = [
-        file
-        for file in sorted(path.iterdir())
-        if _RECORDING_ENDINGS.fullmatch(file.suffix.lower())
-        and not (file.name.startswith(".") or file.name.endswith(".playback.mp3") or file.is_dir())
-    ]
-    if not found:
-        raise RimshotError(f"{path} holds no audio or video files. Name the folder that they are in, or the files.")
-    return found
 
 
 def paired_annotations(

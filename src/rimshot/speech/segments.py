@@ -1,13 +1,18 @@
 """From stretches of speech to utterances."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rimshot.dialogue.events import Span, Utterance, Word, merged, touching, without
 from rimshot.dialogue.labelling import LONGEST_PAUSE
-from rimshot.dialogue.script import TimedLine
+
+if TYPE_CHECKING:
+    from rimshot.dialogue.script import TimedLine
 
 _LONGEST_TURN = 12.0
 _SHORTEST_SPEECH = 0.12

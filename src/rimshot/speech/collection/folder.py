@@ -134,6 +134,8 @@ class Collection:
     ) -> None:
         """Write a recording's files and record, in the place of its earlier ones if it has any."""
         earlier = self._earlier_entry(recording, analysis)
+        if correction and earlier and not earlier.correction and self._is_unedited_output(correction):
+            correction = None
         entry = Entry(
             name=earlier.name if earlier else self._unused_stem(recording.path.stem),
             number=earlier.number if earlier else max((e.number for e in self._entries.values()), default=0) + 1,
@@ -180,6 +182,10 @@ class Collection:
     def _replaceable(self, name: str) -> list[str]:
         names = output_names(name, f0=self._f0)
         return [name for name in names if not self._is_input(name)]
+
+    def _is_unedited_output(self, correction: Correction) -> bool:
+        is_in_folder = checksum_of(self._folder / correction.file) == correction.checksum
+        return is_in_folder and self._manifest.is_untouched(correction.file)
 
     def _is_input(self, name: str) -> bool:
         return (self._folder / name).resolve() in self._inputs
