@@ -447,3 +447,9 @@ def test_a_released_table_that_was_edited_loses_nothing(released):
     with pytest.raises(rimshot.RimshotError, match="may have been edited"):
         listen("mon.wav")
     assert (rows()[0]["speaker"], len(rows())) == ("Kim", 12)
+
+
+def test_an_unedited_textgrid_is_no_correction_to_keep():
+    listen(night("mon.wav", 0))
+    listen("mon.wav", turns=OUT)
+    assert listen("mon.wav", speaker="Sam").turns[0].speaker == "Sam"
