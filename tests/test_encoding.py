@@ -11,7 +11,7 @@ ENGLISH = "".join(
         ["Does it fit a standard sink?", "My order came without the cable.", "How long is the warranty?"] * 20
     )
 )
-WINDOWS_WORDS = "café £5 5€ it’s “great” – … ½ ™ 20°C naïve Müller Søren São 10×20"
+WINDOWS_WORDS = "café £5 5€ it’s “great” – … ½ ™ 20°C naïve Müller Søren Škoda São 10×20"
 FOREIGN = [
     ("Łukasz Wałęsa,Is it safe?", "cp1250"),
     ("Jiří Dvořák,Is it safe?", "cp1250"),
@@ -76,6 +76,12 @@ def test_a_few_foreign_names_among_english_are_right_or_refused(read, row, encod
 )
 def test_english_from_windows_is_always_read(read, words):
     text = f"id,author,text\n{ENGLISH}61,Ann,{' '.join(words)}\n"
+    assert read(text.encode("cp1252")) == text
+
+
+def test_a_little_junk_does_not_stop_a_windows_export(read):
+    rows = ["Ann,My café is ma‘am’s ¯\\_/¯", "José,A £5 jalapeño", "Zoë,BeyoncÃ© ¶¶¶", "Bob,20°C in São Paulo"]
+    text = f"author,text\n{ENGLISH}" + "\n".join(rows)
     assert read(text.encode("cp1252")) == text
 
 

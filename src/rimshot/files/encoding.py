@@ -13,21 +13,26 @@ _REPLACEMENT = "\ufffd"
 _OPTION = Fix("encoding")
 _NAME_IT = "Save it as UTF-8, or name its encoding with {}, such as cp1252, cp1250, mac-roman or gbk."
 
-_SMALL = "àáâãäåæçèéêëíîïñòóôõöøœùúûüß"
-_CAPITAL = _SMALL.removesuffix("ß").upper()
-_SIGNS = "‘“”„«»•¡¿§°£€¢¥©®™½¼¾±÷µº²³"
-_JOINERS = "’´–—…·×\xa0\xad"
+# The Windows code pages agree on these, so they tell nothing.
+_PUNCTUATION = re.compile("[‘’“”„–—…•«»\xa0\xad]")
+# DOS code pages read other alphabets as pieces of boxes.
+_LETTER_OR_BOX = re.compile(r"[\w─-▟]")
+_SMALL = "àáâãäåæçèéêëíîïñòóôõöøœùúûüšß"
+_CAPITAL = "ÀÁÂÄÅÆÇÈÉÍÑÓÖØŒÚÜŠ"
+_SIGNS = "¡¿§°£€¢¥©®™½¼¾±÷µº²³"
 # What English has nowhere, even in its loan words and names.
 _NOT_ENGLISH = re.compile(
     rf"""
-      [^\0-\x7f{_SMALL}{_CAPITAL}{_SIGNS}{_JOINERS}]
-    | [{_SMALL}{_CAPITAL}]{{3}} | ø[{_SMALL}] | (?<!ç)õ | ñ[^aeiouáéíóú]   # accents in the wrong company
-    | [a-z{_SMALL}][{_CAPITAL}]                                           # a capital inside a word
-    | [a-z{_SMALL}][{_SIGNS}][a-z{_SMALL}] | [£¥][a-z]{{2}} | [a-z]{{3}}³  # a sign in a letter's place
-    | [±¼½¾÷]{{2}} | \w[¡¿] | Û
+      [^\0-\x7f{_SMALL}{_CAPITAL}{_SIGNS}´·×]
+    | [{_SMALL}{_CAPITAL}]{{3}} | ø[{_SMALL}] | (?<!ç)õ | ñ[^aeiouáéíóú] | (?<![aeiou])š  # accents in the wrong company
+    | [a-z{_SMALL}][{_CAPITAL}]                                                         # a capital inside a word
+    | [a-z{_SMALL}][{_SIGNS}][a-z{_SMALL}] | [£¥][a-z]{{2}} | [a-z]{{3}}³ | \w[¡¿]      # a sign in a letter's place
+    | [±¼½¾÷]{{2}}
     """,
     re.VERBOSE,
 )
+# Real exports hold some junk.
+_MOST_ODD_SHARE = 0.25
 
 
 def encoding_of(path: Path, name: str, chosen: str | None = None) -> str:
@@ -64,9 +69,16 @@ def _detected(path: Path, name: str) -> str:
     # English reads alike in most encodings, so it outvotes a few foreign names and leaves their letters to chance.
     for encoding in (_USUAL, best):
         is_likely = any(guess["encoding"] == encoding for guess in likely)
-        if is_likely and not _NOT_ENGLISH.search(content.decode(encoding, "replace")):
+        if is_likely and _reads_as_english(content.decode(encoding, "replace")):
             return encoding
     raise RimshotError(f"{name} is not UTF-8, and has too few accents to show which encoding it is.", _NAME_IT, _OPTION)
+
+
+def _reads_as_english(text: str) -> bool:
+    pieces = _PUNCTUATION.sub(" ", text).split()
+    words = [piece for piece in pieces if not piece.isascii() and _LETTER_OR_BOX.search(piece)]
+    odd = [word for word in words if _NOT_ENGLISH.search(word)]
+    return len(odd) <= _MOST_ODD_SHARE * len(words)
 
 
 def _undecodable(path: Path, name: str, encoding: str) -> RimshotError:
