@@ -36,7 +36,8 @@ def plot(rates, data, path):
     """Draw accuracy on the paper's test fold against speed. The peers are not trained for it, so they are lines."""
     from matplotlib.figure import Figure
 
-    from rimshot.detection.detector import load_judge
+    from rimshot.detection.classifier import JokeClassifier
+    from rimshot.models.in_use import Models
     from rimshot.training.evaluation.detector.measure import detections, jokes_in, values_of
     from rimshot.training.recipes.detector.tfidf import fit_tfidf
 
@@ -44,8 +45,10 @@ def plot(rates, data, path):
     tfidf, ordinary = fit_tfidf([q.text for q in train], jokes_in(train)), corpus.ordinary_questions(data, "train")
     rates = rates | {"TF-IDF, one core": len(ordinary) / timed(lambda: tfidf([q.text for q in ordinary]))[0]}
     scores = {
-        "rimshot detect": values_of(detections(load_judge("questions"), test), "score"),
-        "rimshot detect --fast": values_of(detections(load_judge("questions"), test, fast=True), "score"),
+        "rimshot detect": values_of(detections(Models().load(JokeClassifier, "questions"), test), "score"),
+        "rimshot detect --fast": values_of(
+            detections(Models().load(JokeClassifier, "questions"), test, fast=True), "score"
+        ),
         "TF-IDF, one core": tfidf([q.text for q in test]),
     }
     figure = Figure((7, 3.6), layout="constrained")

@@ -81,6 +81,14 @@ def rimshot_process(tmp_path):
 
 @pytest.fixture(scope="session")
 def base_folder():
-    from rimshot.models import base
+    from rimshot.models.base import shipped_base
 
-    return base.base_folder(base.MINILM)
+    return shipped_base().folder()
+
+
+@pytest.fixture(scope="session")
+def english():
+    from rimshot.language.english import English
+    from rimshot.models.in_use import Models
+
+    return Models().load(English, "language")

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rimshot
-from rimshot.detection.detector import load_judge
-from rimshot.detection.judge import NOT_ENGLISH
+from rimshot.detection.classifier import NOT_ENGLISH, JokeClassifier
 from rimshot.inputs import LONGEST_TEXT
 from rimshot.models.folder import SHIPPED, read_model
+from rimshot.models.in_use import Models
 from rimshot.training.datasets.held_out import hard_questions
 from rimshot.training.evaluation.detector.figures_of_questions import question_figures
 
@@ -171,5 +171,5 @@ def test_allowing_more_false_alarms_flags_more_and_moves_no_score():
 
 def test_the_cards_figures_are_what_the_model_measures(data):
     recorded = read_model(SHIPPED / "questions", "questions").card["figures"]
-    measured = list(question_figures(load_judge("questions"), data, "dev"))
+    measured = list(question_figures(Models().load(JokeClassifier, "questions"), data, "dev"))
     assert [figure.value for figure in measured] == pytest.approx([f["value"] for f in recorded], abs=0.02)

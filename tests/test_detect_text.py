@@ -9,10 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rimshot
-from rimshot.detection.detector import load_judge
+from rimshot.detection.classifier import JokeClassifier
 from rimshot.detection.explain import without_words
 from rimshot.language.sentences import windows
 from rimshot.models.folder import SHIPPED, read_model
+from rimshot.models.in_use import Models
 from rimshot.training.datasets import texts
 from rimshot.training.datasets.held_out import hard_messages
 from rimshot.training.datasets.splits import key_of
@@ -150,7 +151,7 @@ def test_a_model_of_another_task_is_refused():
 def test_the_card_says_what_the_model_measures(data):
     recorded = {(f["table"], f["row"], f["column"]): f["value"] for f in read_model(SHIPPED / "text").card["figures"]}
     samples = texts.hahackathon(data, "dev")
-    flagged = has_verdict("joke", detections(load_judge("text"), samples))[jokes_in(samples)]
+    flagged = has_verdict("joke", detections(Models().load(JokeClassifier, "text"), samples))[jokes_in(samples)]
     assert np.mean(flagged) == pytest.approx(recorded["Called joke (%)", "HaHackathon's jokes", "default"], abs=0.02)
 
 

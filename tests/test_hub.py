@@ -7,8 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from rimshot.models.base import MINILM
-from rimshot.models.hub import REVISIONS
+from rimshot.models.hub import DEFAULT_BASE, REVISIONS
 
 DETECT = ("detect", "Will it make me immortal?", "--cache", "cache")
 
@@ -21,7 +20,7 @@ def hub(base_folder):
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
             *_, revision, name = self.path.split("/")
-            is_served = revision == REVISIONS[MINILM] and (base_folder / name).is_file()
+            is_served = revision == REVISIONS[DEFAULT_BASE] and (base_folder / name).is_file()
             content = (base_folder / name).read_bytes() if is_served else b"changed"
             self.send_response(refusals.pop() if refusals and is_served else 200)
             self.send_header("Retry-After", "0")

@@ -4,8 +4,7 @@ import re
 import pytest
 
 import rimshot
-from rimshot.language.english import english
-from rimshot.language.taste import Taste
+from rimshot.language.word_filter import WordFilter
 from rimshot.language.words import spoken_words
 
 
@@ -64,14 +63,21 @@ def test_a_bad_request_is_refused(options):
 
 
 @pytest.mark.parametrize("word", ["butter", "spices", "gravy", "peer", "class", "assess", "therapist", "cucumber"])
-def test_innocent_words_pass(word):
-    assert Taste().objection_to_name([word]) is None
+def test_innocent_words_pass(word, english):
+    assert WordFilter(english).objection_to_name([word]) is None
 
 
-def test_the_word_check_knows_a_public_profanity_list(data):
+def test_the_word_check_knows_a_public_profanity_list(data, english):
     entries = json.loads((data / "headlines/profanity/en.json").read_text())
     terms = [spoken_words(entry["match"].split("|")[0].replace("*", "")) for entry in entries]
     # Its words that a joke could use. The rest are rare slang, and phrases of innocent words.
-    usable = [term for term in terms if len(term) == 1 and term[0] in english().numbers]
+    usable = [term for term in terms if len(term) == 1 and term[0] in english.numbers]
     assert len(usable) > 40
-    assert {term[0] for term in usable if not Taste().objection(term)} <= {"domination", "snatch", "skeet"}
+    assert {term[0] for term in usable if not WordFilter(english).objection(term)} <= {"domination", "snatch", "skeet"}
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"), [("pass the butter", None), ("he stabbed it", "violence"), ("shut up now", "insult")]
+)
+def test_the_word_filter_knows_forms_and_phrases(text, kind, english):
+    assert WordFilter(english).objection(text.split()) == kind

@@ -10,8 +10,9 @@ import pytest
 
 import rimshot
 from rimshot.models.folder import SHIPPED, read_model
+from rimshot.models.in_use import Models
 from rimshot.speech.audio import RATE, decoded, samples_of, track_of
-from rimshot.speech.laughter.detector import load_sound_detector, network_logits
+from rimshot.speech.laughter.detector import SoundDetector, network_logits
 from rimshot.speech.pitch import tracker
 
 SHOW = Path(__file__).parent / "fixtures/show.ogg"
@@ -79,9 +80,13 @@ def test_block_edges_do_not_matter():
             audio.mix.frames(tracker.track_pitch, hop=tracker.HOP, margin=tracker.REACH, block=b) for b in (9999, 137)
         )
         np.testing.assert_allclose(cut, whole, atol=0.01)
-    padded = load_sound_detector().chances_in(np.pad(np.tile(SAMPLES, 4), 10 * RATE, "symmetric"))[250:-250]
+    padded = (
+        Models()
+        .load(SoundDetector, "laughter")
+        .chances_in(np.pad(np.tile(SAMPLES, 4), 10 * RATE, "symmetric"))[250:-250]
+    )
     with track_of(np.tile(SAMPLES, 4)) as track:
-        blocks = load_sound_detector().chances(track)
+        blocks = Models().load(SoundDetector, "laughter").chances(track)
     np.testing.assert_allclose(blocks, padded, atol=1e-3)
 
 

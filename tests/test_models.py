@@ -5,9 +5,10 @@ import pytest
 import torch
 
 import rimshot
-from rimshot.models.base import MINILM, describe_base
+from rimshot.models.base import Base
 from rimshot.models.encoder import Encoder
 from rimshot.models.folder import SHIPPED, read_model
+from rimshot.models.hub import DEFAULT_BASE
 from rimshot.training.networks.adapter import AdaptedEncoder
 
 
@@ -42,23 +43,13 @@ def test_a_bad_model_folder_names_its_fault(folder, harm, cause):
         rimshot.detect("Can it fly?", model=folder)
 
 
-def test_another_base_is_refused(base_folder, tmp_path, monkeypatch):
-    other = shutil.copytree(base_folder, tmp_path / "base")
-    base = describe_base(MINILM)
-    (other / "config.json").write_text("{}")
-    monkeypatch.setenv("RIMSHOT_BASE", str(other))
-    monkeypatch.setenv("RIMSHOT_CACHE", str(tmp_path / "cache"))
-    with pytest.raises(rimshot.RimshotError, match="not the file that this model was trained on"):
-        Encoder(base, {})
-
-
 def test_the_int8_graph_follows_torch():
     model = read_model(SHIPPED / "questions", "questions")
     pairs = [("can it fly", "toaster"), ("is the lid dishwasher safe . mine warped", "")]
-    trained = AdaptedEncoder(MINILM, start=model.parts["adapter"]).eval()
+    trained = AdaptedEncoder(DEFAULT_BASE, start=model.parts["adapter"]).eval()
     expected = trained.pooled([trained.tokenize(*pair) for pair in pairs])
-    actual = torch.tensor(Encoder(model.card["base"], model.parts["adapter"]).pooled(pairs))
-    unadapted = torch.tensor(Encoder(model.card["base"], {}).pooled(pairs))
+    actual = torch.tensor(Encoder(Base.of(model.card), model.parts["adapter"]).pooled(pairs))
+    unadapted = torch.tensor(Encoder(Base.of(model.card), {}).pooled(pairs))
     assert torch.cosine_similarity(expected, actual).min() > 0.96
     assert torch.cosine_similarity(expected, unadapted).max() < 0.8
 

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 import rimshot
 from rimshot.dialogue.script import Line
 from rimshot.models.folder import SHIPPED, read_model
-from rimshot.predict.predictor import load_predictor
+from rimshot.models.in_use import Models
+from rimshot.predict.predictor import Predictor
 from rimshot.predict.segments import KEPT_TOKENS, segments_of
 from rimshot.training.datasets import sitcoms
 from rimshot.training.networks.scorer import Scorer
@@ -181,7 +182,7 @@ def test_the_int8_scorer_follows_torch():
     model, lines = read_model(SHIPPED / "predict"), [Line(*line.split(": ")) for line in SCENE]
     scorer = Scorer(model.card["base"]["name"], 0, start=model.parts)
     expected = scorer.scores(scorer.encoder.tokenize.many(segments_of(lines), KEPT_TOKENS))
-    np.testing.assert_allclose(load_predictor().logits(lines), expected, atol=0.5)
+    np.testing.assert_allclose(Models().load(Predictor, "predict").logits(lines), expected, atol=0.5)
 
 
 def test_own_turns_teach_the_delivery(rimshot_command, tmp_path, base_folder):

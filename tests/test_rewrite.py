@@ -8,14 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rimshot
-from rimshot.headlines.fitting import Fit
+from rimshot.headlines.fitting import SlotGrammar
 from rimshot.headlines.fitting import written as with_capitals
-from rimshot.headlines.manners import Manners
+from rimshot.headlines.policy import EditPolicy
 from rimshot.headlines.seq2seq.network import START, Translator
 from rimshot.headlines.slots import Slot
-from rimshot.language.english import english
 from rimshot.language.grammar import article_for, tags_of
-from rimshot.language.taste import Taste
+from rimshot.language.word_filter import WordFilter
 from rimshot.models.folder import write_model
 from rimshot.training.datasets import headlines as corpus
 from rimshot.training.datasets.splits import key_of
@@ -59,24 +58,26 @@ def test_capitals_follow_the_headline():
     assert all(word.istitle() for word in replacements("Mayor Hires New Lawyer After Audit"))
 
 
-def test_number_tense_and_article_agree():
+def test_number_tense_and_article_agree(english):
     assert all(
         "NNS" in tags_of(word.lower()) for word in replacements("Farmers demand higher prices", replace="Farmers")
     )
     assert all("VBZ" in tags_of(word) for word in replacements("Senate approves new budget", replace="approves"))
     assert all("VBD" in tags_of(word) for word in replacements("The board rejected the offer", replace="rejected"))
     for found in rimshot.rewrite("City opens an airport in the desert", 20, replace="airport").rewrites:
-        assert f"opens {article_for(found.replacement.lower())} {found.replacement} in" in found.text
+        assert (
+            f"opens {article_for(found.replacement.lower(), english.pronouncer)} {found.replacement} in" in found.text
+        )
 
 
-def test_a_word_is_inflected_for_its_slot():
-    fit = Fit(slot("Senate approves new budget", "approves"), [("eats", 1.0)], ())
+def test_a_word_is_inflected_for_its_slot(english):
+    fit = SlotGrammar(slot("Senate approves new budget", "approves"), [("eats", 1.0)], (), english)
     assert [fit.form_of(word) for word in ("eat", "tickled", "hamster")] == ["eats", "tickles", None]
 
 
 @pytest.mark.parametrize("headline", ["Startup closes Series A round", "Mayor holds Q&A round", "Vitamin A round Sale"])
-def test_a_letter_is_no_article(headline):
-    assert with_capitals(slot(headline, "round"), "otter")[1] == headline.replace("round", "otter")
+def test_a_letter_is_no_article(headline, english):
+    assert with_capitals(slot(headline, "round"), "otter", english)[1] == headline.replace("round", "otter")
 
 
 @pytest.mark.parametrize(
@@ -107,10 +108,10 @@ def test_kept_words_stay_and_a_name_can_be_replaced_whole():
         assert "kept" in rimshot.rewrite("Norvik launches", keep=keep).declined
 
 
-def test_a_topic_steers():
+def test_a_topic_steers(english):
     def closeness(**options):
         words = [word.lower() for word in replacements("Council approves new budget for roads", **options)]
-        return (english().meanings(words) @ english().meanings(["dessert"])[0]).mean()
+        return (english.meanings(words) @ english.meanings(["dessert"])[0]).mean()
 
     assert closeness(topic="dessert") > closeness() + 0.15
 
@@ -140,25 +141,27 @@ def test_a_figure_of_speech_is_no_tragedy(headline):
     assert rimshot.rewrite(headline).rewrites
 
 
-def test_people_are_not_replaced_or_demeaned_for_what_they_are():
+def test_people_are_not_replaced_or_demeaned_for_what_they_are(english):
     headline = "Muslim voters and women will soon open a market"
     assert not {found.replaced for found in rimshot.rewrite(headline, 50).rewrites} & {"Muslim", "voters", "women"}
-    assert not Manners(slot(headline, "market"), "NN", is_name=False).allow(["penguin"])
-    assert not Manners(slot(headline, "open"), "VB", is_name=False).allow(["crawl"])
+    assert not EditPolicy(slot(headline, "market"), "NN", english, is_name=False).allows(["penguin"])
+    assert not EditPolicy(slot(headline, "open"), "VB", english, is_name=False).allows(["crawl"])
     assert "Women" not in {
         found.replaced for found in rimshot.rewrite("Mayor joins the Women's March today", 20).rewrites
     }
     assert "House" in {found.replaced for found in rimshot.rewrite("White House cuts staff", 20).rewrites}
-    assert not Manners(slot("Protesters fill the square", "Protesters"), "NNS", is_name=False).allow(["rats"])
-    assert Manners(slot("Firm opens a market", "market"), "NN", is_name=False).allow(["pigsty"])
+    assert not EditPolicy(slot("Protesters fill the square", "Protesters"), "NNS", english, is_name=False).allows(
+        ["rats"]
+    )
+    assert EditPolicy(slot("Firm opens a market", "market"), "NN", english, is_name=False).allows(["pigsty"])
 
 
-def test_written_news_gets_varied_and_clean_rewrites():
+def test_written_news_gets_varied_and_clean_rewrites(english):
     news = [sample.text for sample in written("messages_everyday.tsv") if sample.kind == "news"][:120]
     results = [result.rewrites for result in rimshot.rewrite(news) if result.rewrites]
     assert len(results) > 90
     assert max(Counter(found[0].replacement.lower() for found in results).values()) <= 5
-    assert not any(Taste().objection([r.replacement.lower()]) for found in results for r in found)
+    assert not any(WordFilter(english).objection([r.replacement.lower()]) for found in results for r in found)
 
 
 @pytest.mark.parametrize(
@@ -237,3 +240,8 @@ def test_grades_follow_peoples(data):
     edits = corpus.humicroedit(data, "dev")[:800]
     grades = rimshot.rate([edit.original for edit in edits], [edit.edited for edit in edits])
     assert sum((rating.funniness - edit.grade) ** 2 for rating, edit in zip(grades, edits, strict=True)) / 800 < 0.54**2
+
+
+def test_an_article_goes_by_sound_and_keeps_its_capital(english):
+    assert [article_for(word, english.pronouncer) for word in ("hour", "unicorn", "otter")] == ["an", "a", "an"]
+    assert with_capitals(slot("Mayor Hires a Lawyer", "Lawyer"), "otter", english) == ("Otter", "Mayor Hires an Otter")

@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rimshot
-from rimshot.language.english import english
 from rimshot.language.ngrams import START, STOP
 from rimshot.language.phones import FIRST_SYMBOL, PHONES, from_arpabet, to_arpabet
 from rimshot.language.search import Lexicon, edit_table, symbols_of
@@ -45,15 +44,15 @@ def test_costs_learn_the_swaps_that_they_are_shown():
     assert edit_table(meant, said, learned)[-1, -1] < 1 < edit_table(said, meant, learned)[-1, -1]
 
 
-def test_a_spelling_that_the_dictionary_lacks_is_sounded_out():
-    pronouncer = english().pronouncer
+def test_a_spelling_that_the_dictionary_lacks_is_sounded_out(english):
+    pronouncer = english.pronouncer
     assert "blemp" not in pronouncer.dictionary
     assert to_arpabet(pronouncer.say(["blemp"])) == "B L EH1 M P"
     assert pronouncer.say(["b4"]) == pronouncer.say(["b", "four"])
 
 
-def test_both_language_models_are_distributions_that_prefer_grammar():
-    language = english()
+def test_both_language_models_are_distributions_that_prefer_grammar(english):
+    language = english
     i, am, are = language.numbered(["i", "am", "are"])
     everything = np.arange(1, len(language.words))
     by_ngrams = language.ngrams.log_probability(np.array([START]), np.array([i]), everything)

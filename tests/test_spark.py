@@ -121,7 +121,7 @@ def test_mistakes_are_refused_on_the_driver(questions):
 
 def test_a_worker_loads_a_model_once_and_keeps_to_one_core(session):
     def states(ids):
-        from rimshot.models.folder import _built
+        from rimshot.models.in_use import _built
 
         loads = _built.cache_info()
         return pa.array([f"{loads.hits} {loads.misses - loads.currsize} {os.environ['OMP_NUM_THREADS']}"] * len(ids))

@@ -29,8 +29,6 @@ from .training.run import evaluate as evaluate
 from .training.run import train as train
 from .web.app import serve as serve
 from .web.raters import serve_surveys as serve_surveys
-from .wordplay.ears import SoundAlike as SoundAlike
-from .wordplay.ears import sounds_like as sounds_like
 from .wordplay.knock.checker import KnockKnockCheck as KnockKnockCheck
 from .wordplay.knock.checker import check_knock_knock as check_knock_knock
 from .wordplay.knock.form import split_jokes as split_jokes
@@ -41,5 +39,7 @@ from .wordplay.pun.checker import PunCheck as PunCheck
 from .wordplay.pun.checker import check_pun as check_pun
 from .wordplay.pun.teller import Pun as Pun
 from .wordplay.pun.teller import tell_pun as tell_pun
+from .wordplay.sound_alikes import SoundAlike as SoundAlike
+from .wordplay.sound_alikes import sounds_like as sounds_like
 
 __version__: str

@@ -141,7 +141,7 @@ _ENTRIES = (
     Command(
         "sounds-like",
         "list words that sound like a phrase",
-        module="wordplay.ears",
+        module="wordplay.sound_alikes",
         function="sounds_like",
         result="SoundAlike",
         inputs=(Input("phrase", "a word or a few"),),
@@ -169,7 +169,7 @@ _ENTRIES = (
             Option("method", Literal["learned", "random"], "random is the paper's baseline"),
             Option("allow_tragic", bool, "do not decline death, violence, abuse or disaster"),
         ),
-        models=("rewrite", "seq2seq", "knock", "language"),
+        models=("rewrite", "seq2seq", "pun", "knock", "language"),
         example={"headline": "City council approves new budget for road repairs"},
         usage=(
             'rimshot rewrite "Unions protest as overtime rules take effect" -n 5',

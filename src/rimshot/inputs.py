@@ -1,6 +1,6 @@
 """Taking texts from a Python caller: one string, or any column of them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from rimshot.errors import RimshotError
@@ -50,6 +50,22 @@ def paired(values: object, others: object, names: tuple[str, str]) -> list[tuple
         counts = f"{len(cells)} {names[0]} and {len(partners)} {names[1]}"
         raise RimshotError(f"Got {counts}. Give one {other_name}, or one for each.")
     return list(zip(cells, partners, strict=True))
+
+
+def in_batches(rows: Iterable[Iterable[object]], most_rows: int, most_characters: int) -> Iterator[list[Sequence[str]]]:
+    """Yield rows as texts, in batches that end at `most_rows` or once their first column passes `most_characters`."""
+    batch: list[Sequence[str]] = []
+    characters = 0
+    for row in rows:
+        texts = [*map(text_of, row)]
+        batch.append(texts)
+        characters += len(texts[0])
+        if len(batch) == most_rows or characters > most_characters:
+            yield batch
+            batch = []
+            characters = 0
+    if batch:
+        yield batch
 
 
 def fault_in(text: str, longest: int = LONGEST_TEXT) -> str | None:

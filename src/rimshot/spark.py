@@ -18,8 +18,8 @@ from rimshot.commands import COMMANDS
 from rimshot.declarations import Arguments, Command
 from rimshot.errors import RimshotError, require_extra
 from rimshot.files.digests import digest
+from rimshot.models.backends import prepare_encoders
 from rimshot.models.cache import borrow_cache
-from rimshot.models.encoder import encoder_folder
 from rimshot.models.folder import CARD, SHIPPED, read_model
 from rimshot.models.in_use import Models
 from rimshot.runner.batches import call_on_batch
@@ -134,9 +134,7 @@ def _send_model(context: SparkContext, folder: Path) -> str:
 
 def _send_encoders(context: SparkContext, folder: Path) -> Iterator[str]:
     """Build a model's encoders here, and send each as a cache that holds it alone."""
-    model = read_model(folder)
-    for adapter in model.adapters:
-        built = encoder_folder(model.card["base"], adapter)
+    for built in prepare_encoders(read_model(folder)):
         yield _send(context, built.parents[1], built.iterdir())
 
 

@@ -8,13 +8,15 @@ class Action:
     """Training or evaluating one task.
 
     `function` is `module:name`, under `rimshot.training`. `options` are those that only some tasks take, as
-    `cli/tasks.py` names them. Each example is what follows the command's name.
+    `cli/tasks.py` names them. Each example is what follows the command's name. With `models`, the option `model`
+    takes a folder for each of those tasks, and otherwise one for the task itself.
     """
 
     summary: str
     function: str
     options: tuple[str, ...] = ()
     examples: tuple[str, ...] = ()
+    models: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,26 +63,36 @@ TASKS = {
         columns=("text", "label"),
     ),
     "knock": ModelTask(
-        train=Action("rebuild the knock-knock model", "recipes.knock.train:train"),
+        train=Action("rebuild the knock-knock model", "recipes.knock.train:train", ("model",), models=("language",)),
         evaluate=Action(
             "measure knock-knock checking beside the method of Taylor & Mazlack 2004",
             "evaluation.knock:evaluate",
             options=("model", "jokes"),
             examples=("-i jokes.txt", "-i labelled.csv --reading-column meant"),
+            models=("knock", "language"),
         ),
     ),
     "pun": ModelTask(
-        train=Action("rebuild the pun model", "recipes.pun:train"),
+        train=Action("rebuild the pun model", "recipes.pun:train", ("model",), models=("language",)),
         evaluate=Action(
-            "measure pun checking on SemEval-2017 task 7", "evaluation.pun:evaluate", options=("model", "quick")
+            "measure pun checking on SemEval-2017 task 7",
+            "evaluation.pun:evaluate",
+            options=("model", "quick"),
+            models=("pun", "language"),
         ),
     ),
     "rewrite": ModelTask(
-        train=Action("rebuild the model that rewrites and rates headlines", "recipes.rewrite.train:train"),
+        train=Action(
+            "rebuild the model that rewrites and rates headlines",
+            "recipes.rewrite.train:train",
+            options=("model",),
+            models=("pun", "knock", "language"),
+        ),
         evaluate=Action(
             "measure rewriting and rating beside the systems of Weller, Fulda & Seppi 2020",
             "evaluation.rewrite:evaluate",
             options=("model", "part", "quick", "seq2seq", "held_out"),
+            models=("rewrite", "seq2seq", "pun", "knock", "language"),
         ),
     ),
     "seq2seq": ModelTask(

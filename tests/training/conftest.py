@@ -14,8 +14,9 @@ import pytest
 import torch
 import transformers
 
-from rimshot.language.english import english
+from rimshot.language.english import English
 from rimshot.language.phones import to_arpabet
+from rimshot.models.in_use import Models
 from rimshot.speech.audio import RATE, samples_of
 from rimshot.training.datasets import written
 from rimshot.training.datasets.splits import label_id, part_of
@@ -209,8 +210,9 @@ def write_sounds(make):
 
 def write_dictionaries(make):
     """A dictionary in CMUdict's format, with the shipped sounds, and a WordNet that knows a few nouns."""
-    known = english().pronouncer.dictionary
-    words = [word for word in english().words[:400] + THINGS + ANIMALS if word.isalpha() and word in known]
+    english = Models().load(English, "language")
+    known = english.pronouncer.dictionary
+    words = [word for word in english.words[:400] + THINGS + ANIMALS if word.isalpha() and word in known]
     make.lines("cmudict.dict", [f"{word} {to_arpabet(known[word].split()[0])}" for word in words])
     for kind in ("noun", "verb", "adj", "adv"):
         for name in (f"data.{kind}", f"index.{kind}", f"{kind}.exc"):

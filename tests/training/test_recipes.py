@@ -10,8 +10,9 @@ import pytest
 import rimshot
 from rimshot.language.english import English
 from rimshot.models.folder import read_model
+from rimshot.models.in_use import Models
 from rimshot.speech.audio import samples_of
-from rimshot.speech.laughter.detector import SPEECH, load_sound_detector
+from rimshot.speech.laughter.detector import SPEECH, SoundDetector
 from rimshot.tasks import TRAINABLE
 from rimshot.training.recipes.detector.questions import QuestionsSettings
 from rimshot.training.recipes.detector.text import TextSettings
@@ -93,7 +94,7 @@ def test_seq2seq(train, miniature):
 def test_laughter(train, miniature):
     settings = LaughterSettings(Schedule(1, 4, 5e-3), scenes_per_round=(60, 60), seconds_per_source=1)
     model = train("laughter", settings=settings, music=[miniature / "music"])
-    detector = load_sound_detector(model)
+    detector = Models({"laughter": model}).load(SoundDetector, "laughter")
     speech, tune = (
         detector.chances_in(samples_of(miniature / name))[:, SPEECH]
         for name in ("speech/librispeech/a.wav", "music/tune.wav")
@@ -146,3 +147,21 @@ def test_other_files_cannot_pass_for_the_base(train, turns, base_folder, tmp_pat
     for options in ({"table": turns}, {}):
         with pytest.raises(rimshot.RimshotError, match="Name a true copy"):
             train("predict", **options)
+
+
+def test_trained_language_tables_serve_training_evaluating_and_running(train, miniature):
+    settings = LanguageSettings(BASE, Schedule(1, 256, 4e-3), Schedule(1, 128, 1e-2))
+    tables = train("language", settings=settings, cmudict=miniature / "cmudict.dict", wordnet=miniature / "wordnet")
+    quick = PunSettings(BASE, ONCE, repeats=1, plain_texts=10)
+    on_shipped = train("pun", "on-shipped", settings=quick)
+    on_tables = train("pun", "on-tables", settings=quick, model=tables)
+    assert read_model(on_tables).card["weights"] != read_model(on_shipped).card["weights"]
+    knock = train("knock", "knock", settings=KnockSettings(BASE, ONCE, ONCE, synthetic_jokes=20, folds=2), model=tables)
+
+    known = set(English(read_model(tables)).words)
+    alikes = rimshot.sounds_like("lamp", model=[knock, tables])
+    assert alikes
+    assert {word for alike in alikes for word in alike.text.lower().split()} <= known
+    assert rimshot.check_pun(PLAIN, model=[on_tables, tables]).score is not None
+    assert rimshot.rewrite(PLAIN, model=tables, allow_tragic=True).error is None
+    assert isinstance(rimshot.tell_knock_knock("Anita", model=tables), list)

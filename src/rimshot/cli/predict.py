@@ -45,12 +45,12 @@ def run(command: Command, given: argparse.Namespace) -> None:
 def _run_table(command: Command, given: argparse.Namespace, source: "Source | None" = None) -> None:
     from rimshot.cli.results import send_rows
     from rimshot.cli.views import view_of
-    from rimshot.predict.predictor import load_predictor
+    from rimshot.predict.predictor import Predictor
     from rimshot.runner.row_function import RowFunction
     from rimshot.runner.tables import TableFile
 
     models = models_of(command, given)
-    predictor = load_predictor(models)
+    predictor = models.load(Predictor, "predict")
     layout = layout_of(given)
     function = RowFunction(
         columns=predictor.columns(layout),
@@ -65,9 +65,9 @@ def _run_script(command: Command, source: "Source", format: "Format", given: arg
     from rimshot.cli.results import send_made
     from rimshot.cli.views import view_of
     from rimshot.dialogue.transcripts import transcript_of
-    from rimshot.predict.predictor import load_predictor, transcript_lines
+    from rimshot.predict.predictor import Predictor, transcript_lines
 
-    predictor = load_predictor(models_of(command, given))
+    predictor = models_of(command, given).load(Predictor, "predict")
     transcript = transcript_of(source, format)
     predict = partial(predictor.predict, transcript_lines(transcript), given.jobs)
     send_made(predict, command.load_result_type(), view_of(command), given, [given.input])

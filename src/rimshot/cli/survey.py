@@ -109,7 +109,7 @@ def _add_create_commands(kinds: Subcommands) -> None:
             action="store_true",
             help="write the translated and random versions if they are missing (done anyway for plain headlines)",
         )
-        parser.add_argument("--model", metavar="DIR", help="fill with this `rewrite` or `seq2seq` model")
+        parser.add_argument("--model", action="append", metavar="DIR", help="fill with any model that `rewrite` takes")
         add_input_options(parser, "original headlines, with any other versions", "text")
 
 

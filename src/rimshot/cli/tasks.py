@@ -53,7 +53,7 @@ def _add_task(
 def _add_task_options(task: str, action: Action, parser: Parser) -> None:
     for option in action.options:
         if option == "model":
-            add_model_option(parser)
+            add_model_option(parser, action.models)
         elif option == "jokes":
             add_input_options(parser, "your jokes, with or without labels and readings", "text", "label", "reading")
         elif option == "turns":
@@ -81,7 +81,7 @@ def add_commands(commands: Subcommands) -> None:
         parser.add_argument("--json", action="store_true", help="print one JSON object for each figure")
 
     download = add_command(commands, "download", "fetch what offline use needs", _download)
-    add_model_option(download)
+    download.add_argument("--model", action="append", metavar="DIR", help="for this folder only; may be repeated")
     download.add_argument("--whisper", metavar="SIZE", help="for `listen` (default: base, with the speech extra)")
     add_machine_options(download)
 

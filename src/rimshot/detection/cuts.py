@@ -55,7 +55,8 @@ class Thresholds:
         )
 
     def cuts(self, *, fast: bool, false_alarms: float | None = None) -> Cuts:
-        rates, scores = self.curve["rate"], self.curve["fast" if fast else "full"]
+        rates = self.curve["rate"]
+        scores = self.curve["fast" if fast else "full"]
         rate = checked_rate(self.false_alarms if false_alarms is None else false_alarms)
         joke, unsure = np.interp(np.log([rate, self.review_share]), np.log(rates), scores).tolist()
         # A text that is likelier a joke than not is never called serious.
@@ -77,8 +78,10 @@ def _numbers(values: list[float], count: int) -> list[float]:
 
 def weighed(weights: list[float], *logits: Floats) -> Floats:
     """Return the logit of a joke where half of all texts are jokes."""
-    return sum((weight * logit for weight, logit in zip(weights, logits, strict=False)), np.array(weights[-1]))
+    *slopes, bias = weights
+    return sum((slope * logit for slope, logit in zip(slopes, logits, strict=True)), np.array(bias))
 
 
 def calibrated(weights: list[float], *logits: Floats) -> Floats:
+    """Return `weighed` as a probability, rounded as a result's score is."""
     return sigmoid(weighed(weights, *logits)).round(DIGITS)

@@ -1,27 +1,21 @@
 """`detect`: from texts to verdicts."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import islice
 from typing import Any, overload
 
 import numpy as np
 
 from rimshot.commands import COMMANDS
+from rimshot.detection.classifier import NOT_ENGLISH, JokeClassifier, Passages, Verdict, Verdicts
 from rimshot.detection.cuts import DIGITS, checked_rate
 from rimshot.detection.explain import carrying_words, reasons_for
 from rimshot.detection.head import Floats
-from rimshot.detection.judge import NOT_ENGLISH, Judge, Passages, Verdict, Verdicts
-from rimshot.inputs import fault_in, paired
+from rimshot.inputs import fault_in, in_batches, paired
+from rimshot.language.english import English
 from rimshot.language.words import words_of
-from rimshot.models.folder import load_model
 from rimshot.models.in_use import ModelChoice, Models
 from rimshot.system import core_count
-from rimshot.tables.table import text_of
-
-PathLike = str | os.PathLike[str]
 
 BEST_RATING = 5.0
 
@@ -34,12 +28,21 @@ _PLAINLY_SERIOUS = 0.04
 
 @dataclass(frozen=True, slots=True)
 class Detection:
-    """Whether a text is a joke. One that cannot be judged has an `error`, and None for its results.
+    """Whether a text is a joke.
 
-    `score` is the probability of a joke where half of all texts are jokes. `incongruity` is how poorly the text suits
-    the title, and `subjectivity` how much more it sounds like a review than a seller's description. The ratings are
-    those that people would give, from 0 to 5. `reasons` says why a verdict was held at `unsure`; `explain` adds the
-    evidence for a joke, and `highlights`. In a long text, `passage` is the likeliest joke, from `passage_start` on.
+    Attributes:
+        verdict: `joke` is confident enough to act on, and `unsure` is for a person to review.
+        score: The probability of a joke, where half of all texts are jokes.
+        incongruity: How poorly the text suits the title, from 0 to 1. None without a title.
+        subjectivity: How much more the text sounds like a review than a seller's description, from 0 to 1.
+        humor_rating: How funny people would find it, from 0 to 5.
+        offense_rating: How offensive they would find it, from 0 to 5.
+        reasons: Why a verdict was held at `unsure` and, with `explain`, the evidence for a joke.
+        highlights: With `explain`, the words that the score rests on.
+        passage: In a long text, the likeliest joke.
+        passage_start: The character at which that passage starts.
+        model: The name of the model that judged it.
+        error: Why the text could not be judged. The results are then None.
     """
 
     verdict: Verdict | None
@@ -56,137 +59,119 @@ class Detection:
     error: str | None = None
 
 
-class Detector:
-    """The `questions` model for texts with a title, and the `text` model for the rest. Threads may share it."""
-
-    def __init__(self, models: Models) -> None:
-        self.models = models
-
-    @cached_property
-    def questions(self) -> Judge:
-        return self.models.load(Judge, "questions")
-
-    @cached_property
-    def text(self) -> Judge:
-        return self.models.load(Judge, "text")
-
-    @cached_property
-    def untitled(self) -> Judge:
-        """A user who trained on questions without titles means that model for them."""
-        chosen = self.models.chosen
-        if "questions" in chosen and "text" not in chosen and self.questions.trained_without_titles:
-            return self.questions
-        return self.text
-
-    def stream(
-        self,
-        pairs: Iterable[Sequence[object]],
-        *,
-        fast: bool = False,
-        explain: bool = False,
-        false_alarms: float | None = None,
-        jobs: int | None = None,
-    ) -> Iterator[Detection]:
-        """Judge (text, title) pairs in order, holding only a batch of them at a time."""
-        run = _Run(self, fast, explain, None if false_alarms is None else checked_rate(false_alarms), core_count(jobs))
-        return (result for batch in _batches(pairs) for result in run.judge(batch))
-
-
 @dataclass(frozen=True, slots=True)
-class _Run:
-    detector: Detector
-    fast: bool
-    explain: bool
-    false_alarms: float | None
-    jobs: int
+class Detector:
+    """Judges texts with one caller's options, which are those of `detect`.
 
-    def judge(self, batch: list[tuple[str, str]]) -> Iterator[Detection]:
-        title_words = {title: _title_words(title) for title in {title for _, title in batch}}
-        errors = [fault_in(text) for text, _ in batch]
-        sides: tuple[list[tuple[str, list[str]]], ...] = ([], [])
-        for (text, title), error in zip(batch, errors, strict=True):
-            if error is None:
-                sides[bool(title_words[title])].append((text, title_words[title]))
-        judged = [self._results(rows, is_titled=bool(side)) for side, rows in enumerate(sides)]
-        for (_, title), error in zip(batch, errors, strict=True):
-            is_titled = bool(title_words[title])
-            if error is None:
-                yield next(judged[is_titled])
-            else:
-                yield Detection(
-                    None, None, None, None, None, None, (), (), None, None, self._judge(is_titled).name, error
-                )
+    A text with a title goes to the `questions` model, and any other to the `text` model. A `classifier`, such as
+    one that is being trained or measured, judges every text in their place.
+    """
 
-    def _judge(self, is_titled: bool) -> Judge:
-        return self.detector.questions if is_titled else self.detector.untitled
+    models: Models
+    classifier: JokeClassifier | None = None
+    fast: bool = False
+    explain: bool = False
+    false_alarms: float | None = None
+    jobs: int | None = None
 
-    def _results(self, rows: list[tuple[str, list[str]]], *, is_titled: bool) -> Iterator[Detection]:
-        judge, (texts, titles) = self._judge(is_titled), zip(*rows, strict=True)
-        passages, cuts = Passages(texts, titles), judge.thresholds.cuts(fast=self.fast, false_alarms=self.false_alarms)
-        found = judge.verdicts(passages, cuts, fast=self.fast, jobs=self.jobs)
-        reading = found.scores.reading
-        modules = (measure[found.best].round(DIGITS) for measure in (reading.incongruity, reading.subjectivity))
-        numbers = map(_with_nulls, (found.score, *modules, *self._ratings(judge, passages, found)))
-        places = zip(texts, titles, found.best.tolist(), strict=True)
-        for (text, title, best), verdict, held, *values in zip(
-            places, found.verdict, found.held, *numbers, strict=True
-        ):
+    def detect(self, pairs: Iterable[Sequence[object]]) -> list[Detection]:
+        """Judge (text, title) pairs, a batch at a time so that a long column needs little working memory."""
+        results = []
+        for batch in in_batches(pairs, _BATCH_ROWS, _BATCH_CHARACTERS):
+            results += self._judge_batch(batch)
+        return results
+
+    def _classifier_for(self, *, is_titled: bool) -> JokeClassifier:
+        if self.classifier is not None:
+            return self.classifier
+        if is_titled:
+            return self.models.load(JokeClassifier, "questions")
+        if "questions" in self.models.chosen and "text" not in self.models.chosen:
+            # A user who trained on questions without titles means that model for such texts.
+            questions = self.models.load(JokeClassifier, "questions")
+            if questions.trained_without_titles:
+                return questions
+        return self.models.load(JokeClassifier, "text")
+
+    def _judge_batch(self, batch: list[Sequence[str]]) -> list[Detection]:
+        words_of_title = {title: _title_words(title) for title in {title for _, title in batch}}
+        texts = [text for text, _ in batch]
+        titles = [words_of_title[title] for _, title in batch]
+        results: dict[int, Detection] = {}
+        for is_titled in (False, True):
+            rows = [row for row, title in enumerate(titles) if bool(title) == is_titled]
+            if not rows:
+                continue
+            classifier = self._classifier_for(is_titled=is_titled)
+            valid = []
+            for row in rows:
+                if error := fault_in(texts[row]):
+                    results[row] = Detection(
+                        None, None, None, None, None, None, (), (), None, None, classifier.name, error
+                    )
+                else:
+                    valid.append(row)
+            if valid:
+                judged = self._judge_with(classifier, [texts[row] for row in valid], [titles[row] for row in valid])
+                results.update(zip(valid, judged, strict=True))
+        return [results[row] for row in range(len(batch))]
+
+    def _judge_with(self, classifier: JokeClassifier, texts: list[str], titles: list[list[str]]) -> Iterator[Detection]:
+        passages = Passages(texts, titles)
+        cuts = classifier.thresholds.cuts(fast=self.fast, false_alarms=self.false_alarms)
+        found = classifier.verdicts(passages, cuts, fast=self.fast, jobs=self.jobs)
+        scores = found.score.tolist()
+        incongruities = _with_nulls(found.scores.modules.incongruity[found.best].round(DIGITS))
+        subjectivities = _with_nulls(found.scores.modules.subjectivity[found.best].round(DIGITS))
+        humor, offense = map(_with_nulls, self._ratings(classifier, passages, found))
+        for row, best in enumerate(found.best.tolist()):
             start, end = passages.spans.get(best, (None, None))
-            passage = None if start is None else text[start:end]
-            result = Detection(verdict, *values, held, (), passage, start, judge.name)  # type: ignore[call-arg]
-            is_explained = self.explain and verdict != "serious" and NOT_ENGLISH not in held
-            yield self._explained(result, judge, passage or text, title) if is_explained else result
+            result = Detection(
+                verdict=found.verdict[row],
+                score=scores[row],
+                incongruity=incongruities[row],
+                subjectivity=subjectivities[row],
+                humor_rating=humor[row],
+                offense_rating=offense[row],
+                reasons=found.reasons[row],
+                highlights=(),
+                passage=None if start is None else texts[row][start:end],
+                passage_start=start,
+                model=classifier.name,
+            )
+            if self.explain and result.verdict != "serious" and NOT_ENGLISH not in result.reasons:
+                result = self._explained(result, classifier, result.passage or texts[row], titles[row])
+            yield result
 
-    def _ratings(self, judge: Judge, passages: Passages, found: Verdicts) -> tuple[Floats, Floats]:
+    def _ratings(self, classifier: JokeClassifier, passages: Passages, found: Verdicts) -> tuple[Floats, Floats]:
         """Return the humor of each text's likeliest joke, and the offense of its worst passage."""
         rated = found.scores
-        if judge.task != "text":
-            rated = self.detector.text.scores(
-                passages.words, passages.titles, fast=self.fast, jobs=self.jobs, rating_only=True
-            )
+        if classifier.task != "text":  # only a `text` model gives ratings
+            rater = self.models.load(JokeClassifier, "text")
+            rated = rater.scores(passages.words, passages.titles, fast=self.fast, jobs=self.jobs, rating_only=True)
         humor = rated.ratings[found.best, 0] * np.minimum(found.score / _PLAINLY_SERIOUS, 1)
-        ratings = (
-            np.array([humor, np.maximum.reduceat(rated.ratings[:, 1], passages.starts)]).clip(0, BEST_RATING).round(2)
-        )
-        ratings[:, [NOT_ENGLISH in held for held in found.held]] = np.nan
+        offense = np.maximum.reduceat(rated.ratings[:, 1], passages.starts)
+        ratings = np.array([humor, offense]).clip(0, BEST_RATING).round(2)
+        ratings[:, [NOT_ENGLISH in reasons for reasons in found.reasons]] = np.nan
         return ratings[0], ratings[1]
 
-    def _explained(self, result: Detection, judge: Judge, passage: str, title: Sequence[str]) -> Detection:
-        highlights = carrying_words(judge, passage, title, fast=self.fast, jobs=self.jobs)
-        reasons = reasons_for(
-            passage, highlights, result.incongruity, result.subjectivity or 0, self.detector.models, fast=self.fast
-        )
+    def _explained(self, result: Detection, classifier: JokeClassifier, passage: str, title: list[str]) -> Detection:
+        english = self.models.load(English, "language")
+        highlights = carrying_words(classifier, passage, title, english, fast=self.fast, jobs=self.jobs)
+        reasons = reasons_for(passage, highlights, result.incongruity, result.subjectivity, self.models, fast=self.fast)
         return replace(result, reasons=(*result.reasons, *reasons), highlights=highlights)
 
 
-def _with_nulls(numbers: Floats) -> list[Any]:
+def _with_nulls(numbers: Floats) -> list[float | None]:
     cells = numbers.astype(object)
     cells[np.isnan(numbers)] = None
     return list(cells)
 
 
 def _title_words(title: str) -> list[str]:
-    """A product's code is no title."""
+    """Return no words for a title that is only a product's code."""
     words = words_of(title[:_TITLE_CHARACTERS])
     return words if any(map(str.isalpha, words)) else []
-
-
-def _batches(pairs: Iterable[Sequence[object]]) -> Iterator[list[tuple[str, str]]]:
-    remaining = iter(pairs)
-    while True:
-        batch, characters = [], 0
-        for text, title in islice(remaining, _BATCH_ROWS):
-            batch.append((text_of(text), text_of(title)))
-            characters += len(batch[-1][0])
-            if characters > _BATCH_CHARACTERS:
-                break
-        if not batch:
-            return
-        yield batch
-
-
-def load_judge(task: str, model: PathLike | None = None) -> Judge:
-    return load_model(Judge, task, model)
 
 
 @overload
@@ -225,7 +210,10 @@ def detect(  # type: ignore[misc]
     >>> [result.verdict for result in detect(["My card has not arrived yet.", ""])]
     ['serious', None]
     """
-    detector = Detector(Models.of(model, COMMANDS["detect"].models))
+    models = Models.of(model, COMMANDS["detect"].models)
     pairs = paired(text, about, ("texts", "titles"))
-    results = list(detector.stream(pairs, fast=fast, explain=explain, false_alarms=false_alarms, jobs=jobs))
+    if false_alarms is not None:
+        checked_rate(false_alarms)
+    detector = Detector(models, fast=fast, explain=explain, false_alarms=false_alarms, jobs=core_count(jobs))
+    results = detector.detect(pairs)
     return results[0] if isinstance(text, str) else results

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from rimshot.language.foreign import english_evidence
 
-UNKNOWN, CODE = 1, 2
 RESERVED = ["<padding>", "<unknown>", "<code>"]
+UNKNOWN, CODE = range(1, len(RESERVED))
 _SHORTEST_STEM = 4
 _LONGEST_STEM = 16
 
@@ -23,7 +23,8 @@ class Vocabulary:
         self._numbers = dict(zip(words, range(len(words)), strict=True))
 
     def number(self, word: str) -> int:
-        if (number := self._numbers.get(word)) is not None:
+        number = self._numbers.get(word)
+        if number is not None:
             return number
         if not word.replace("'", "").isalpha():
             return CODE
@@ -33,6 +34,7 @@ class Vocabulary:
         return UNKNOWN
 
     def evidence(self, word: str, number: int) -> float:
+        """Return what a word with this number adds to the case that its text is English."""
         return english_evidence(word, is_known=word in self._numbers, has_known_stem=number > CODE)
 
 

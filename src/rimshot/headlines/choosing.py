@@ -8,46 +8,54 @@ from itertools import islice
 
 import numpy as np
 
-from rimshot.headlines.fitting import Fit
-from rimshot.headlines.manners import Manners
-from rimshot.headlines.networks import Floats, Networks, Proposals
+from rimshot.headlines.fitting import SlotGrammar
+from rimshot.headlines.model import FITS, PLAYS_ON, SOUNDS_ALIKE, Floats, Proposals, RewriteModel
+from rimshot.headlines.policy import EditPolicy
 from rimshot.headlines.slots import Slot, is_replaceable
-from rimshot.language.english import english
+from rimshot.language.english import English
 from rimshot.language.words import spoken_words
 
 _GRADED = 30
 _SLOTS = 3
 _CONSIDERED = 600
-_FORM_WITNESSES = 30
-# All in nats of the proposer's log chance.
+_PROPOSALS_FOR_GRAMMAR = 30
+
+# The terms of a choice's merit, all in nats of the proposer's log chance.
 _SLOT_WEIGHT = 1.9
 _FUNNINESS_WEIGHT = 5.5
-_CHARM_WEIGHT = 1.5
+_MEAN_GRADE_WEIGHT = 1.5
 # Part of what a word earns in any headline does not count, so that the joke is about this one.
-_CHARM_DISCOUNT = 1.0
+_MEAN_GRADE_DISCOUNT = 1.0
 _PUN_BONUS = 2.0
 _SAME_SLOT_COST = 0.35
 _LIKENESS_COST = 1.2
-# Whoever gives a seed wants other rewrites.
-_NOISE, _SEEDED_NOISE = 0.25, 1.0
+_NOISE = 0.25
+# A user who gives a seed wants other rewrites.
+_SEEDED_NOISE = 1.0
 
+# Thresholds of closeness in meaning or in sound.
 _SYNONYM = 0.72
+_UNRELATED = 0.3
 _PUN = 0.55
 _PLAY = 0.25
 
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    """Lower-case words for a slot. `play` says how they play on the headline, where they do.
+    """Lower-case words for a slot.
 
-    `promise` is taken off its merit once it has a `grade`.
+    Attributes:
+        play: How they play on the headline, where they do.
+        merit: What choices are ranked by.
+        generic_merit: What the word would earn in any headline, which is taken off once the choice has a grade.
+        grade: The rater's grade, if it has been asked.
     """
 
     slot: Slot
     words: str
     play: str | None = None
     merit: float = 0.0
-    promise: float = 0.0
+    generic_merit: float = 0.0
     grade: float | None = None
 
 
@@ -56,69 +64,90 @@ def seeded(seed: int, text: str) -> np.random.Generator:
     return np.random.default_rng([seed % 2**32, zlib.crc32(text.lower().encode(errors="replace"))])
 
 
-def fit_of(slot: Slot, proposals: Proposals, networks: Networks) -> Fit:
-    fits = proposals.features[:, 0]
-    likeliest = np.argpartition(-fits, _FORM_WITNESSES)[:_FORM_WITNESSES].tolist()
-    return Fit(slot, ((networks.words[at], float(np.exp(fits[at]))) for at in likeliest), networks.numbers)
+def grammar_of(slot: Slot, proposals: Proposals, model: RewriteModel) -> SlotGrammar:
+    fits = proposals.features[:, FITS]
+    likeliest = np.argpartition(-fits, _PROPOSALS_FOR_GRAMMAR)[:_PROPOSALS_FOR_GRAMMAR].tolist()
+    chances = [(model.words[at], float(np.exp(fits[at]))) for at in likeliest]
+    return SlotGrammar(slot, chances, model.numbers, model.english)
 
 
 def choose(
-    networks: Networks, slots: Sequence[tuple[Slot, float]], n: int, *, seed: int, leaning: Floats
+    model: RewriteModel, slots: Sequence[tuple[Slot, float]], n: int, *, seed: int, bonuses: Floats
 ) -> list[Choice]:
-    """`slots` come with their log chances, likeliest first. `leaning` adds to each word's merit."""
-    count, shortlist = max(_GRADED, 2 * n), list[Choice]()
+    """Return up to `n` choices, best first.
+
+    `slots` come with their log chances, likeliest first. `bonuses` add to the merit of each of the model's words.
+    """
+    count = max(_GRADED, 2 * n)
+    most_per_slot = count * 3 // 4
+    shortlist: list[Choice] = []
     for number, (slot, log_chance) in enumerate(slots):
         if number >= _SLOTS and len(shortlist) >= count:
             break
-        shortlist += islice(_candidates(networks, slot, _SLOT_WEIGHT * log_chance, seed, leaning), count * 3 // 4)
+        shortlist += islice(_candidates(model, slot, log_chance, seed, bonuses), most_per_slot)
     shortlist.sort(key=lambda choice: -choice.merit)
     graded = []
     for choice in shortlist[:count]:
-        grade = networks.grade(choice.slot.filled(choice.words))
-        graded.append(replace(choice, merit=choice.merit - choice.promise + _FUNNINESS_WEIGHT * grade, grade=grade))
-    return _varied(graded, n)
+        grade = model.grade(choice.slot.filled(choice.words))
+        merit = choice.merit - choice.generic_merit + _FUNNINESS_WEIGHT * grade
+        graded.append(replace(choice, merit=merit, grade=grade))
+    return _varied(graded, n, model.english)
 
 
-def _candidates(networks: Networks, slot: Slot, start: float, seed: int, leaning: Floats) -> Iterator[Choice]:
-    proposals, words = networks.proposals(slot), english()
-    fit, features = fit_of(slot, proposals, networks), proposals.features
-    manners = Manners(slot, fit.tag, is_name=fit.is_name)
-    merits = features @ networks.weights + _PUN_BONUS * (features[:, 1] > _PUN)
-    merits += start + (_SEEDED_NOISE if seed else _NOISE) * seeded(seed, f"{slot.start} {slot.headline}").gumbel(
-        size=len(merits)
-    )
-    merits += _CHARM_WEIGHT * networks.charms + leaning
-    used = {*map(words.lemma, spoken_words(slot.headline))}
-    meaning = words.meanings(spoken_words(slot.text)[-1:]).sum(0)
+def _candidates(model: RewriteModel, slot: Slot, log_chance: float, seed: int, bonuses: Floats) -> Iterator[Choice]:
+    """Yield the words that may stand in a slot, each in the form that it needs, best first."""
+    english = model.english
+    proposals = model.proposals(slot)
+    grammar = grammar_of(slot, proposals, model)
+    policy = EditPolicy(slot, grammar.tag, english, is_name=grammar.is_name)
+
+    is_pun = proposals.features[:, SOUNDS_ALIKE] > _PUN
+    noise = seeded(seed, f"{slot.start} {slot.headline}").gumbel(size=len(model.words))
+    noise *= _SEEDED_NOISE if seed else _NOISE
+    merits = proposals.features @ model.weights + np.where(is_pun, _PUN_BONUS, 0.0)
+    merits += _SLOT_WEIGHT * log_chance + noise
+    merits += _MEAN_GRADE_WEIGHT * model.mean_grades + bonuses
+
+    used_lemmas = {english.lemma(word) for word in spoken_words(slot.headline)}
+    old_meaning = english.meanings(spoken_words(slot.text)[-1:]).sum(0)
     for at in np.argsort(-merits)[:_CONSIDERED].tolist():
-        word = networks.words[at]
-        if words.lemma(word) in used or not is_replaceable(word) or word not in words.pronouncer.dictionary:
+        word = model.words[at]
+        if english.lemma(word) in used_lemmas or not is_replaceable(word) or word not in english.pronouncer.dictionary:
             continue
-        if not manners.allow([word]) or float(words.meanings([word])[0] @ meaning) > _SYNONYM:
+        if not policy.allows([word]) or float(english.meanings([word])[0] @ old_meaning) > _SYNONYM:
             continue
-        if (form := fit.form_of(word)) and (form == word or manners.allow([form])):
-            used.add(words.lemma(word))
-            play = None
-            if features[at, 1] > _PUN:
-                play = f'sounds like "{slot.text}"'
-            elif features[at, 2] > _PLAY:
-                play = f'plays on "{proposals.others[proposals.closest_other[at]]}"'
-            yield Choice(
-                slot, form, play, float(merits[at]), (_CHARM_WEIGHT + _CHARM_DISCOUNT) * float(networks.charms[at])
-            )
+        form = grammar.form_of(word)
+        if form and (form == word or policy.allows([form])):
+            used_lemmas.add(english.lemma(word))
+            generic_merit = (_MEAN_GRADE_WEIGHT + _MEAN_GRADE_DISCOUNT) * float(model.mean_grades[at])
+            yield Choice(slot, form, _play(slot, proposals, at), float(merits[at]), generic_merit)
 
 
-def _varied(graded: list[Choice], n: int) -> list[Choice]:
+def _play(slot: Slot, proposals: Proposals, at: int) -> str | None:
+    if proposals.features[at, SOUNDS_ALIKE] > _PUN:
+        return f'sounds like "{slot.text}"'
+    if proposals.features[at, PLAYS_ON] > _PLAY:
+        return f'plays on "{proposals.others[proposals.closest_other[at]]}"'
+    return None
+
+
+def _varied(graded: list[Choice], n: int, english: English) -> list[Choice]:
     """Take the best in turn, each time marking down the slots and meanings that are taken."""
-    words, kept, taken = english(), list[Choice](), Counter[Slot]()
-    meanings = words.meanings([choice.words for choice in graded])
-    likeness, left = np.zeros(len(graded)), dict(enumerate(graded))
-    while left and len(kept) < n:
-        at = max(
-            left, key=lambda at: left[at].merit - _SAME_SLOT_COST * taken[left[at].slot] - _LIKENESS_COST * likeness[at]
-        )
-        kept.append(best := left[at])
-        taken[best.slot] += 1
-        likeness = np.maximum(likeness, meanings @ meanings[at] - 0.3)
-        left = {at: choice for at, choice in left.items() if words.lemma(choice.words) != words.lemma(best.words)}
+    meanings = english.meanings([choice.words for choice in graded])
+    lemmas = [english.lemma(choice.words) for choice in graded]
+    uses_of_slot = Counter[Slot]()
+    likeness_to_kept = np.zeros(len(graded))
+
+    def merit_now(at: int) -> float:
+        choice = graded[at]
+        return float(choice.merit - _SAME_SLOT_COST * uses_of_slot[choice.slot] - _LIKENESS_COST * likeness_to_kept[at])
+
+    kept: list[Choice] = []
+    remaining = list(range(len(graded)))
+    while remaining and len(kept) < n:
+        best = max(remaining, key=merit_now)
+        kept.append(graded[best])
+        uses_of_slot[graded[best].slot] += 1
+        likeness_to_kept = np.maximum(likeness_to_kept, meanings @ meanings[best] - _UNRELATED)
+        remaining = [at for at in remaining if lemmas[at] != lemmas[best]]
     return kept

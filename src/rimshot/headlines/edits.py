@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 
 SLOT = re.compile(r"<([^<>]*)/>")
+_SPACE_BEFORE = re.compile(r" (n['’]t\b|['’](?:s|re|ve|ll|d|m)\b|[,.:;?!%)’”](?!\w))")
+_SPACE_AFTER = re.compile(r"([$(‘“]) ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,5 +33,6 @@ def untokenised(headline: str) -> str:
     >>> untokenised("  Trump ’s aides do n’t say ‘ no ’ , cost $ 5 ")
     'Trump’s aides don’t say ‘no’, cost $5'
     """
-    headline = re.sub(r" (n['’]t\b|['’](?:s|re|ve|ll|d|m)\b|[,.:;?!%)’”](?!\w))", r"\1", " ".join(headline.split()))
-    return re.sub(r"([$(‘“]) ", r"\1", headline)
+    headline = " ".join(headline.split())
+    headline = _SPACE_BEFORE.sub(r"\1", headline)
+    return _SPACE_AFTER.sub(r"\1", headline)

@@ -8,7 +8,7 @@ from typing import Any, overload
 
 from rimshot.commands import COMMANDS
 from rimshot.headlines.edits import SLOT, Edit, untokenised
-from rimshot.headlines.networks import EditGrader
+from rimshot.headlines.model import EditGrader
 from rimshot.headlines.slots import LONGEST_HEADLINE, shared_ends
 from rimshot.inputs import fault_in, paired
 from rimshot.models.encoder import on_all_cores
@@ -20,7 +20,14 @@ _WORD = re.compile(r"\w+(?:['’](?!s\b)\w+)*|[\U0001f300-\U0001faff]")
 
 @dataclass(frozen=True, slots=True)
 class Rating:
-    """`funniness` runs from 0 (not funny) to 3, and people's edits average 0.9. An unchanged headline gets 0."""
+    """How funny an edit of a headline is.
+
+    Attributes:
+        funniness: From 0 (not funny) to 3. People's edits average 0.9, and an unchanged headline gets 0.
+        replaced: The words that the edit took out.
+        replacement: The words that it put in.
+        error: Why it could not be graded. The results are then None.
+    """
 
     funniness: float | None
     replaced: str | None
@@ -29,8 +36,22 @@ class Rating:
 
 
 def _is_only_the_new_words(edited: str, unchanged: str) -> bool:
-    """That is how Humicroedit gives an edit."""
-    return len(edited.split()) == 1 or (len(edited.split()) <= 3 and set(edited.split()).isdisjoint(unchanged.split()))
+    """Tell whether an edit is given as in Humicroedit: not as a headline, but as what fills its slot."""
+    words = edited.split()
+    return len(words) == 1 or (len(words) <= 3 and set(words).isdisjoint(unchanged.split()))
+
+
+def _comparable(word: re.Match[str]) -> str:
+    """A change of case, of apostrophe, or between "a" and "an" is no edit."""
+    lowered = word[0].lower().replace("’", "'")
+    return "a" if lowered == "an" else lowered
+
+
+def _changed_span(text: str, words: list[re.Match[str]], same_first: int, same_last: int) -> tuple[int, int]:
+    """Return the characters between a text's unchanged first and last words."""
+    start = words[same_first].start() if same_first < len(words) else len(text)
+    changed = words[same_first : len(words) - same_last]
+    return start, changed[-1].end() if changed else start
 
 
 def edit_between(original: str, edited: str) -> Edit | None:
@@ -39,23 +60,23 @@ def edit_between(original: str, edited: str) -> Edit | None:
     >>> edit_between("Mayor hires a lawyer, aides say", "MAYOR HIRES AN OTTER, AIDES SAY")
     Edit(before='Mayor hires a ', replaced='lawyer', after=', aides say', replacement='OTTER', grade=0.0)
     """
-    original, edited = untokenised(original), untokenised(edited)
-    if len(parts := SLOT.split(original)) == 3 and _is_only_the_new_words(edited, parts[0] + parts[2]):
-        return None if edited.lower() == parts[1].lower() else Edit(parts[0], parts[1], parts[2], edited)
+    original = untokenised(original)
+    edited = untokenised(edited)
+    parts = SLOT.split(original)
+    if len(parts) == 3:
+        before, replaced, after = parts
+        if _is_only_the_new_words(edited, before + after):
+            return None if edited.lower() == replaced.lower() else Edit(before, replaced, after, edited)
     original = SLOT.sub(r"\1", original)
-    old, new = (list(_WORD.finditer(text)) for text in (original, edited))
-    old_keys, new_keys = (
-        [{"an": "a"}.get(w[0].lower(), w[0].lower().replace("’", "'")) for w in words] for words in (old, new)
-    )
+    old = list(_WORD.finditer(original))
+    new = list(_WORD.finditer(edited))
+    old_keys = [_comparable(word) for word in old]
+    new_keys = [_comparable(word) for word in new]
     if old_keys == new_keys:
         return None
-    first, last = shared_ends(old_keys, new_keys)
-
-    def changed(words: list[re.Match[str]], text: str) -> tuple[int, int]:
-        start = words[first].start() if first < len(words) else len(text)
-        return start, words[-1 - last].end() if first + last < len(words) else start
-
-    (start, end), (new_start, new_end) = changed(old, original), changed(new, edited)
+    same_first, same_last = shared_ends(old_keys, new_keys)
+    start, end = _changed_span(original, old, same_first, same_last)
+    new_start, new_end = _changed_span(edited, new, same_first, same_last)
     return Edit(original[:start], original[start:end], original[end:], edited[new_start:new_end])
 
 
@@ -64,7 +85,8 @@ def _rating(grader: EditGrader, pair: Sequence[object]) -> Rating:
     for name, text in (("original", original), ("edited", edited)):
         if fault := fault_in(text, LONGEST_HEADLINE):
             return Rating(None, None, None, f"{name} {fault}")
-    if (edit := edit_between(original, edited)) is None:
+    edit = edit_between(original, edited)
+    if edit is None:
         return Rating(0.0, "", "")
     return Rating(grader.grade(edit), edit.replaced, edit.replacement)
 

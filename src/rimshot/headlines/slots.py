@@ -3,8 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import takewhile
-from operator import eq
 
 from rimshot.headlines.edits import Edit
 
@@ -40,8 +38,19 @@ class Slot:
     def text(self) -> str:
         return self.headline[self.start : self.end]
 
+    @property
+    def before(self) -> str:
+        return self.headline[: self.start]
+
+    @property
+    def after(self) -> str:
+        return self.headline[self.end :]
+
+    def overlaps(self, other: "Slot") -> bool:
+        return self.start < other.end and other.start < self.end
+
     def filled(self, replacement: str, grade: float = 0.0) -> Edit:
-        return Edit(self.headline[: self.start], self.text, self.headline[self.end :], replacement, grade)
+        return Edit(self.before, self.text, self.after, replacement, grade)
 
 
 def slots_of(headline: str) -> list[Slot]:
@@ -55,18 +64,19 @@ def slots_of(headline: str) -> list[Slot]:
 
 
 def is_replaceable(word: str) -> bool:
-    """Grammar words are not, but some of the commonest words are nouns and verbs."""
+    """Tell whether a lower-case word is more than a letter, a contraction or a grammar word."""
     return len(word) > 1 and "'" not in word.replace("’", "'") and word not in _GRAMMAR
 
 
 def shared_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
     """Return how many words two versions share at their start, and how many more at their end."""
+    first = _shared_start(old, new)
+    return first, _shared_start(old[first:][::-1], new[first:][::-1])
 
-    def shared(ours: Sequence[str], theirs: Sequence[str]) -> int:
-        return sum(takewhile(bool, map(eq, ours, theirs)))
 
-    first = shared(old, new)
-    return first, shared(old[first:][::-1], new[first:][::-1])
+def _shared_start(old: Sequence[str], new: Sequence[str]) -> int:
+    shorter = min(len(old), len(new))
+    return next((at for at in range(shorter) if old[at] != new[at]), shorter)
 
 
 def slot_of(edit: Edit) -> Slot:
@@ -75,7 +85,8 @@ def slot_of(edit: Edit) -> Slot:
 
 def blanked(slot: Slot, mask: str) -> tuple[str, str]:
     """Return what the proposer reads: the headline with a blank, and what stood there."""
-    before, after = (text.replace(mask, " ") for text in (slot.headline[: slot.start], slot.headline[slot.end :]))
+    before = slot.before.replace(mask, " ")
+    after = slot.after.replace(mask, " ")
     return f"{before}{mask}{after}", slot.text
 
 

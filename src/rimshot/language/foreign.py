@@ -23,6 +23,7 @@ _FOREIGN = frozenset(
 
 
 def is_english(words: Iterable[str], english: English) -> bool:
+    """Tell whether the evidence of lower-case words adds up to English."""
     return sum(english_evidence(word, is_known=english.is_word(word), has_known_stem=False) for word in words) > 0
 
 

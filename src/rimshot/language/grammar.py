@@ -4,8 +4,8 @@ from functools import lru_cache
 
 import lemminflect
 
-from rimshot.language.english import english
-from rimshot.language.phones import syllable_count
+from rimshot.language.phones import is_vowel
+from rimshot.language.pronouncer import Pronouncer
 
 _CLASSES = {"NN": "NOUN", "VB": "VERB", "JJ": "ADJ", "RB": "ADV"}
 
@@ -17,14 +17,14 @@ def tags_of(word: str) -> frozenset[str]:
     >>> sorted(tags_of("rules")), sorted(tags_of("selfies"))
     (['NNS', 'VBZ'], ['NNS'])
     """
-    tags = {
-        tag
-        for word_class, lemmas in lemminflect.getAllLemmas(word).items()
-        for lemma in lemmas
-        for tag, forms in lemminflect.getAllInflections(lemma, word_class).items()
-        # A mass noun is listed as a second plural of itself.
-        if word in (forms[:1] if tag == "NNS" else forms) and tag != "VBP"
-    }
+    tags = set()
+    for word_class, lemmas in lemminflect.getAllLemmas(word).items():
+        for lemma in lemmas:
+            for tag, forms in lemminflect.getAllInflections(lemma, word_class).items():
+                # A mass noun is listed as a second plural of itself.
+                true_forms = forms[:1] if tag == "NNS" else forms
+                if word in true_forms and tag != "VBP":
+                    tags.add(tag)
     if "VBD" in tags and word.endswith("ed"):
         tags.add("VBN")
     return frozenset(tags or _guessed(word))
@@ -53,9 +53,6 @@ def inflected(word: str, tag: str) -> str | None:
     return None
 
 
-def article_for(word: str) -> str:
-    """
-    >>> [article_for(word) for word in ("hour", "unicorn", "otter")]
-    ['an', 'a', 'an']
-    """
-    return "an" if syllable_count(english().pronouncer.casual_variants(word)[0][:1]) else "a"
+def article_for(word: str, pronouncer: Pronouncer) -> str:
+    """Return "a" or "an" by a word's first sound: "an hour", but "a unicorn"."""
+    return "an" if is_vowel(pronouncer.say([word])[:1]) else "a"

@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 from rimshot.models.folder import Weights
 
 Numbers = NDArray[np.int64]
-START, UNKNOWN, STOP, QUESTION, NAME, NAMES = range(6)
+START, UNKNOWN, STOP, QUESTION, NAME, POSSESSIVE_NAME = range(6)
 RESERVED = ["<start>", "<unknown>", ".", "?", "<name>", "<name>'s"]
 
 # The weight of the shorter context, for each different word that was seen after the longer.
 _SPREAD = 2.0
 _STEM_SHARE = 0.4
+# Added to a word's count as a context, so that a rare one is trusted less.
+_PRIOR_COUNT = 5
 
 
 class _Counts:
@@ -34,21 +36,34 @@ class _Counts:
         return self.counts[self.place(keys)]
 
 
+def _unpacked_counts(counts: Weights, order: str) -> _Counts:
+    """Keys are stored as steps from the one before."""
+    return _Counts(counts[f"{order}.steps"].cumsum(dtype=np.int64), counts[f"{order}.counts"])
+
+
 class NGrams:
-    """`frequency` is each word's probability out of context, and `stems` the number of each word's stem."""
+    """A trigram language model over word numbers.
+
+    `frequency` is each word's probability out of context, and `stems` the number of each word's stem. A bigram's
+    key is `first * size + second`, and a trigram's is `place of its first two * size + third`.
+    """
 
     def __init__(self, counts: Weights, frequency: NDArray[np.float64], stems: Numbers) -> None:
-        self._size, self._frequency, self._stems = len(frequency), frequency, stems
-        self._bigrams, self._trigrams = (
-            _Counts(counts[f"{order}.steps"].cumsum(dtype=np.int64), counts[f"{order}.counts"])
-            for order in ("bigram", "trigram")
-        )
-        first, pair = (table.keys[:-1] // self._size for table in (self._bigrams, self._trigrams))
-        self._word_totals = np.bincount(first, self._bigrams.counts[:-1], self._size)
-        self._word_spread = _SPREAD * np.bincount(first, minlength=self._size) + 5
-        kept = np.bincount(pair, self._trigrams.counts[:-1], len(self._bigrams.keys))
-        self._pair_left_out = self._bigrams.counts - kept
-        self._pair_spread = _SPREAD * np.bincount(pair, minlength=len(kept)) + 1
+        self._size = len(frequency)
+        self._frequency = frequency
+        self._stems = stems
+        self._bigrams = _unpacked_counts(counts, "bigram")
+        self._trigrams = _unpacked_counts(counts, "trigram")
+
+        first_words = self._bigrams.keys[:-1] // self._size
+        self._word_totals = np.bincount(first_words, self._bigrams.counts[:-1], self._size)
+        self._word_spread = _SPREAD * np.bincount(first_words, minlength=self._size) + _PRIOR_COUNT
+
+        first_pairs = self._trigrams.keys[:-1] // self._size
+        kept = np.bincount(first_pairs, self._trigrams.counts[:-1], len(self._bigrams.keys))
+        self._pair_left_out = self._bigrams.counts - kept  # trigrams that were seen once are not stored
+        self._pair_spread = _SPREAD * np.bincount(first_pairs, minlength=len(kept)) + 1
+
         self._stem_totals = np.bincount(stems, self._word_totals, self._size)
         self._share_of_stem = frequency / np.bincount(stems, frequency)[stems]
 
@@ -61,7 +76,7 @@ class NGrams:
     def log_probability(self, earlier: Numbers, last: Numbers, word: Numbers) -> NDArray[np.float64]:
         """Return log P(word | earlier, last), broadcasting the three."""
         stem = self._stems[last]
-        by_stem = self._stem_bigrams[stem * self._size + self._stems[word]] / (self._stem_totals[stem] + 5)
+        by_stem = self._stem_bigrams[stem * self._size + self._stems[word]] / (self._stem_totals[stem] + _PRIOR_COUNT)
         fallback = _STEM_SHARE * by_stem * self._share_of_stem[word] + (1 - _STEM_SHARE) * self._frequency[word]
         spread = self._word_spread[last]
         by_last = (self._bigrams[last * self._size + word] + spread * fallback) / (self._word_totals[last] + spread)
@@ -74,6 +89,5 @@ class NGrams:
     def has(self, words: Sequence[int]) -> bool:
         """Tell whether two or three words were counted in a row."""
         pair = self._bigrams.place(np.array([words[0] * self._size + words[1]]))
-        return bool(
-            (self._bigrams.counts[pair] if len(words) == 2 else self._trigrams[pair * self._size + words[2]])[0]
-        )
+        counts = self._bigrams.counts[pair] if len(words) == 2 else self._trigrams[pair * self._size + words[2]]
+        return bool(counts[0])

@@ -8,6 +8,7 @@ PHONES = [*CONSONANTS, *(vowel + stress for vowel in VOWELS for stress in "01")]
 FIRST_SYMBOL = ord("A")
 
 _SYMBOL = {phone: chr(FIRST_SYMBOL + number) for number, phone in enumerate(PHONES)}
+_FIRST_VOWEL = chr(FIRST_SYMBOL + len(CONSONANTS))
 # Split in two, these line up across words: "Arthur" with "are there", "gotcha" with "got you".
 _COMPOUND = {"CH": ("T", "SH"), "JH": ("D", "ZH"), "ER0": ("AH0", "R"), "ER1": ("AH1", "R")}
 
@@ -36,5 +37,9 @@ def with_glides(pronunciation: str) -> str:
     return from_arpabet(re.sub(r"([IEAO]Y\d) (?=[AEIOU])", r"\1 Y ", spelt))
 
 
+def is_vowel(phone: str) -> bool:
+    return phone >= _FIRST_VOWEL
+
+
 def syllable_count(pronunciation: str) -> int:
-    return sum(ord(symbol) - FIRST_SYMBOL >= len(CONSONANTS) for symbol in pronunciation)
+    return sum(map(is_vowel, pronunciation))

@@ -13,7 +13,7 @@ LETTERS = " abcdefghijklmnopqrstuvwxyz'"
 REACH = 5
 
 _DIGITS = "zero one two three four five six seven eight nine".split()  # noqa: SIM905
-# How little words sound in running speech, where the dictionary gives only their careful form.
+# The reduced forms of grammar words in running speech. The dictionary gives only their careful forms.
 _CASUAL = {
     "of": ["AH0"], "and": ["AH0 N", "N"], "you": ["Y AH0"], "your": ["Y ER0"], "you're": ["Y ER0"],
     "them": ["AH0 M"], "her": ["ER0"], "him": ["IH0 M"], "his": ["IH0 Z"], "he": ["IY0"], "he's": ["IY0 Z"],
@@ -23,7 +23,8 @@ _CASUAL = {
     "is": ["Z"], "in": ["AH0 N"], "on": ["AH0 N"], "at": ["AH0 T"], "my": ["M AH0"], "me": ["M IY0"],
     "us": ["AH0 S"], "would": ["W AH0 D", "AH0 D"], "will": ["AH0 L"], "can": ["K AH0", "K AE1"], "did": ["D"],
 }  # fmt: skip
-_ING, _IN = from_arpabet("IH0 NG"), from_arpabet("IH0 N")
+_ING = from_arpabet("IH0 NG")
+_IN = from_arpabet("IH0 N")
 
 
 def letter_windows(word: str) -> NDArray[np.intp]:
@@ -33,6 +34,8 @@ def letter_windows(word: str) -> NDArray[np.intp]:
 
 
 class Pronouncer:
+    """Gives the pronunciations of any lower-case word."""
+
     def __init__(self, dictionary: Weights, speller: Weights) -> None:
         self.dictionary = dict(zip(unpack_words(dictionary["words"]), unpack_words(dictionary["sounds"]), strict=True))
         self._sounds = unpack_words(speller["sounds"])
@@ -48,11 +51,13 @@ class Pronouncer:
         return ["".join(self.by_letter(word))]
 
     def casual_variants(self, word: str) -> list[str]:
+        """Return `variants`, and then how the word may sound in quick speech."""
         careful = self.variants(word)
         dropped_g = [sound.removesuffix(_ING) + _IN for sound in careful if sound.endswith(_ING)]
         return list(dict.fromkeys([*careful, *dropped_g, *map(from_arpabet, _CASUAL.get(word, ()))]))
 
     def say(self, words: list[str]) -> str:
+        """Return the usual pronunciation of words in a row."""
         return "".join(self.variants(word)[0] for word in words)
 
     def by_letter(self, word: str) -> list[str]:
@@ -61,4 +66,5 @@ class Pronouncer:
         states = weights["net.0.weight"][letter_windows(word)].reshape(len(word), -1)
         for layer in (2, 4):
             states = np.maximum(states @ weights[f"net.{layer}.weight"].T + weights[f"net.{layer}.bias"], 0)
-        return [self._sounds[at] for at in (states @ weights["net.6.weight"].T + weights["net.6.bias"]).argmax(1)]
+        logits = states @ weights["net.6.weight"].T + weights["net.6.bias"]
+        return [self._sounds[at] for at in logits.argmax(1)]

@@ -59,12 +59,14 @@ class _Columns:
 
     def __init__(self, said: str, costs: Costs, run_on: bool = False) -> None:
         numbers = symbols_of(said)
-        self._substitute, self._add = np.ascontiguousarray(costs.substitute[:, numbers].T), costs.add[numbers]
+        self._substitute = np.ascontiguousarray(costs.substitute[:, numbers].T)
+        self._add = costs.add[numbers]
         self._drop = np.tile(costs.drop, (len(said) + 1, 1))
         if run_on:
             self._drop[-1] = np.minimum(costs.drop, _RUN_ON_COST)
 
     def first(self, starts: Places) -> Floats:
+        """Return a column for each start in the said string, before any meant symbol."""
         added = np.concatenate([[0], self._add.cumsum()]).astype(np.float32)
         return np.where(np.arange(len(added))[:, None] >= starts, added[:, None] - added[starts], _UNREACHED)
 
@@ -88,47 +90,68 @@ def edit_table(meant: str, said: str, costs: Costs) -> Floats:
 
 @dataclass(frozen=True, slots=True)
 class _Level:
-    """The trie's nodes at one depth. A node's entries and children are runs of consecutive numbers."""
+    """The trie's nodes at one depth. A node's entries are numbered consecutively, and so are a parent's children.
+
+    `best_prior` is the least prior of any entry below a node. `first_child` has a row for each node of the level
+    above, and one more at the end.
+    """
 
     symbol: Places
     best_prior: Floats
     first_entry: Places
     entry_count: Places
-    first_sibling: Places
+    first_child: Places
 
 
-def _spread(first: Places, count: Places) -> tuple[Places, Places]:
-    """Return, for every member of some runs, its run and its number."""
-    run = np.repeat(np.arange(len(first)), count)
-    return run, np.arange(len(run)) + (first - count.cumsum() + count)[run]
+def _expand_ranges(first: Places, count: Places) -> tuple[Places, Places]:
+    """Return, for every member of some ranges, which range it is in and its number.
+
+    >>> [part.tolist() for part in _expand_ranges(np.array([10, 20]), np.array([2, 1]))]
+    [[0, 0, 1], [10, 11, 20]]
+    """
+    ranges = np.repeat(np.arange(len(first)), count)
+    return ranges, np.arange(len(ranges)) + (first - count.cumsum() + count)[ranges]
+
+
+def _trie_levels(symbols: NDArray[np.uint8], lengths: Places, priors: Floats) -> list[_Level]:
+    """Build a trie from sorted entries, each a row of `symbols`."""
+    levels = []
+    rows = np.arange(len(symbols))
+    parents = np.zeros(len(symbols), np.intp)
+    parent_count = 1
+    for depth in range(lengths.max(initial=0)):
+        goes_on = lengths[rows] > depth
+        rows = rows[goes_on]
+        parents = parents[goes_on]
+        # Neighbouring entries share a node if they have the same parent and the same symbol.
+        opens_node = np.diff(parents * 256 + symbols[rows, depth], prepend=-1) != 0
+        firsts = np.flatnonzero(opens_node)
+        ends_here = lengths[rows] == depth + 1
+        level = _Level(
+            symbol=symbols[rows[firsts], depth].astype(np.intp) - FIRST_SYMBOL,
+            best_prior=np.minimum.reduceat(priors[rows], firsts),
+            first_entry=rows[firsts],
+            entry_count=np.add.reduceat(ends_here.astype(np.intp), firsts),
+            first_child=np.searchsorted(parents[firsts], np.arange(parent_count + 1)),
+        )
+        levels.append(level)
+        parents = opens_node.cumsum() - 1
+        parent_count = len(firsts)
+    return levels
 
 
 class Lexicon:
-    """A trie of entries. An entry's `prior` is a cost that steers the search toward likely ones."""
+    """A trie of entries to search. An entry's prior is a cost that steers the search toward likely ones."""
 
     def __init__(self, sounds: Sequence[str], priors: NDArray[np.floating] | None = None) -> None:
+        if priors is None:
+            priors = np.zeros(len(sounds))
         spelt = np.array(sounds, dtype=f"S{_LONGEST_ENTRY + 1}")
         lengths = np.char.str_len(spelt)
         usable = np.flatnonzero((lengths > 0) & (lengths <= _LONGEST_ENTRY))
         self._entries = usable[spelt[usable].argsort(kind="stable")]
-        self._priors = (np.zeros(len(sounds)) if priors is None else priors)[self._entries].astype(np.float32)
-        grid, lengths = spelt[self._entries].view(np.uint8).reshape(-1, spelt.itemsize), lengths[self._entries]
-        self._levels: list[_Level] = []
-        rows, parents = np.arange(len(grid)), np.zeros(len(grid), np.intp)
-        parent_count = 1
-        for depth in range(lengths.max(initial=0)):
-            rows, parents = rows[lengths[rows] > depth], parents[lengths[rows] > depth]
-            is_first = np.diff(parents * 256 + grid[rows, depth], prepend=-1) != 0
-            firsts = np.flatnonzero(is_first)
-            level = _Level(
-                grid[rows[firsts], depth].astype(np.intp) - FIRST_SYMBOL,
-                np.minimum.reduceat(self._priors[rows], firsts),
-                rows[firsts],
-                np.add.reduceat((lengths[rows] == depth + 1).astype(np.intp), firsts),
-                np.searchsorted(parents[firsts], np.arange(parent_count + 1)),
-            )
-            self._levels.append(level)
-            parents, parent_count = is_first.cumsum() - 1, len(firsts)
+        symbols = spelt[self._entries].view(np.uint8).reshape(-1, spelt.itemsize)
+        self._levels = _trie_levels(symbols, lengths[self._entries], priors[self._entries].astype(np.float32))
 
     def search(
         self, said: str, costs: Costs, *, starts: Sequence[int] = (0,), run_on: bool = False, beam: int = 600
@@ -138,23 +161,30 @@ class Lexicon:
         With `run_on`, an entry may go on cheaply past the end of `said`. The `beam` best paths are kept at
         each depth of the trie, which bounds the time.
         """
-        table, start = _Columns(said, costs, run_on), np.array(starts, np.intp)
-        columns, nodes = table.first(start), np.zeros(len(start), np.intp)
-        worth = np.float32(costs.reward) * np.arange(len(said) + 1, dtype=np.float32)
-        found = [(start[:0], start[:0], columns[:, :0])]
+        table = _Columns(said, costs, run_on)
+        rewards = np.float32(costs.reward) * np.arange(len(said) + 1, dtype=np.float32)
+        slack = 2 * costs.reward
+        # A path has a start in `said`, a node of the trie, and a column of the table.
+        start = np.array(starts, np.intp)
+        nodes = np.zeros(len(start), np.intp)
+        columns = table.first(start)
+        found = [(start[:0], start[:0], columns[:, :0])]  # empty, in case the trie is
         for level in self._levels:
-            first = level.first_sibling[nodes]
-            path, nodes = _spread(first, level.first_sibling[nodes + 1] - first)
-            columns, start = table.next(columns.take(path, axis=1), level.symbol[nodes]), start[path]
-            promise = (columns - worth[:, None]).min(0) + worth[start] + level.best_prior[nodes]
+            first = level.first_child[nodes]
+            parents, nodes = _expand_ranges(first, level.first_child[nodes + 1] - first)
+            columns = table.next(columns.take(parents, axis=1), level.symbol[nodes])
+            start = start[parents]
             if len(nodes) > beam:
-                kept = np.argpartition(promise, beam)[:beam]
-                nodes, start, columns = nodes[kept], start[kept], columns.take(kept, axis=1)
-            path, rows = _spread(level.first_entry[nodes], level.entry_count[nodes])
-            found.append((rows, start[path], columns.take(path, axis=1)))
-            if not len(nodes) or columns.min() > worth[-1] + 2 * costs.reward:
+                net_costs = (columns - rewards[:, None]).min(0) + rewards[start] + level.best_prior[nodes]
+                kept = np.argpartition(net_costs, beam)[:beam]
+                nodes = nodes[kept]
+                start = start[kept]
+                columns = columns.take(kept, axis=1)
+            paths, rows = _expand_ranges(level.first_entry[nodes], level.entry_count[nodes])
+            found.append((rows, start[paths], columns.take(paths, axis=1)))
+            if not len(nodes) or columns.min() > rewards[-1] + slack:
                 break
         rows, start, columns = (np.concatenate(parts, axis=-1) for parts in zip(*found, strict=True))
-        spans = worth[:, None] - worth[start]
-        end, at = np.nonzero((spans > 0) & (columns < spans + 2 * costs.reward))
+        earned = rewards[:, None] - rewards[start]
+        end, at = np.nonzero((earned > 0) & (columns < earned + slack))
         return Matches(self._entries[rows[at]], start[at], end, columns[end, at])

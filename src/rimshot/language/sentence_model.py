@@ -14,18 +14,24 @@ State = tuple[Floats, Floats]
 
 
 class SentenceModel:
-    """A word's embedding is a projection of its meaning vector; the commonest words add an offset."""
+    """Scores the next words of a sentence.
+
+    A word's embedding is a projection of its meaning vector; the commonest words add an offset.
+    """
 
     def __init__(self, weights: Weights, vectors: Floats) -> None:
         self._embeddings = vectors @ weights["projection"]
         self._embeddings[: len(weights["offsets"])] += table_rows(weights, "offsets")
         self._gates = np.ascontiguousarray(table_rows(weights, "gates").T)
-        self._gate_bias, self._word_bias = weights["gates.bias"], weights["words.bias"].astype(np.float32)
-        self._output, self._output_bias = table_rows(weights, "output").T, weights["output.bias"]
+        self._gate_bias = weights["gates.bias"]
+        self._word_bias = weights["words.bias"].astype(np.float32)
+        self._output = table_rows(weights, "output").T
+        self._output_bias = weights["output.bias"]
 
     def read(self, words: Sequence[int]) -> State:
         """Return the state after the start of a sentence and `words`."""
-        state = (np.zeros((1, len(self._output)), np.float32),) * 2
+        zeros = np.zeros((1, len(self._output)), np.float32)
+        state = (zeros, zeros)
         for word in (START, *words):
             state = self.step(state, np.array([word]))
         return state
@@ -34,9 +40,9 @@ class SentenceModel:
         """Read one word in each row."""
         hidden, cell = state
         gates = np.concatenate([self._embeddings[words], hidden], axis=1) @ self._gates + self._gate_bias
-        admit, keep, new, show = np.split(gates, 4, axis=1)
-        cell = _sigmoid(keep) * cell + _sigmoid(admit) * np.tanh(new)
-        return _sigmoid(show) * np.tanh(cell), cell
+        input_gate, forget_gate, candidate, output_gate = np.split(gates, 4, axis=1)
+        cell = _sigmoid(forget_gate) * cell + _sigmoid(input_gate) * np.tanh(candidate)
+        return _sigmoid(output_gate) * np.tanh(cell), cell
 
     def next_scores(self, state: State, choices: Numbers) -> Floats:
         """Return the log probability of each choice after each row, shaped (rows, choices)."""
@@ -48,20 +54,26 @@ class SentenceModel:
         totals = np.zeros(len(continuations), np.float32)
         row_of: dict[tuple[int, ...], int] = {(): 0}
         for place in range(max(map(len, continuations))):
-            going = [at for at, words in enumerate(continuations) if len(words) > place]
+            unfinished = [at for at, words in enumerate(continuations) if len(words) > place]
+            prefixes = [tuple(continuations[at][:place]) for at in unfinished]
             if place:
-                prefixes = list(dict.fromkeys(tuple(continuations[at][:place]) for at in going))
-                parents = [row_of[prefix[:-1]] for prefix in prefixes]
-                state = self.step((state[0][parents], state[1][parents]), np.array([p[-1] for p in prefixes]))
-                row_of = {prefix: row for row, prefix in enumerate(prefixes)}
-            queries = self._query(state)[[row_of[tuple(continuations[at][:place])] for at in going]]
-            words = [continuations[at][place] for at in going]
-            totals[going] += np.minimum((queries * self._embeddings[words]).sum(1) + self._word_bias[words], 0)
+                distinct = list(dict.fromkeys(prefixes))
+                parents = state_rows(state, [row_of[prefix[:-1]] for prefix in distinct])
+                state = self.step(parents, np.array([prefix[-1] for prefix in distinct]))
+                row_of = {prefix: row for row, prefix in enumerate(distinct)}
+            queries = self._query(state)[[row_of[prefix] for prefix in prefixes]]
+            words = [continuations[at][place] for at in unfinished]
+            totals[unfinished] += np.minimum((queries * self._embeddings[words]).sum(1) + self._word_bias[words], 0)
         return totals
 
     def _query(self, state: State) -> Floats:
         query: Floats = state[0] @ self._output + self._output_bias
         return query
+
+
+def state_rows(state: State, rows: list[int] | NDArray[np.intp]) -> State:
+    hidden, cell = state
+    return hidden[rows], cell[rows]
 
 
 def _sigmoid(values: Floats) -> Floats:

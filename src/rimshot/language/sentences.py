@@ -29,16 +29,28 @@ def windows(text: str, longest: int) -> list[Span]:
     >>> [text[start:end] for start, end in windows(text, 7)]
     ['One two three four five six.', 'One two three four five six. Seven.', 'Seven. Eight nine ten eleven twelve.']
     """
-    sentences, spans, covered = list(_sentences(text, longest)), [], 0
+    sentences = list(_sentences(text, longest))
+    spans = []
+    covered = 0  # the end of the last long run
     for first, (start, _, _) in enumerate(sentences):
-        runs, words = [], 0
-        for _, end, count in sentences[first : first + longest]:
-            if (words := words + count) > longest:
-                break
-            runs.append((end, words))
+        runs = _runs(sentences[first : first + longest], longest)
         ends = [end for end, words in runs if words >= _FEWEST_WORDS][:2]
-        # Long runs overlap by a sentence or so, which is enough for a story.
-        if start >= covered or (runs[-1][0] > covered and len(runs) > 1 and runs[1][0] > covered):
-            ends.append(covered := runs[-1][0])
+        # A long run starts at the last sentence of the one before, or after it.
+        second_is_uncovered = len(runs) > 1 and runs[1][0] > covered
+        if start >= covered or second_is_uncovered:
+            covered = runs[-1][0]
+            ends.append(covered)
         spans += [(start, end) for end in dict.fromkeys(ends)]
     return spans
+
+
+def _runs(sentences: list[tuple[int, int, int]], longest: int) -> list[tuple[int, int]]:
+    """Return the end and the count of words of the first sentence, the first two and so on, up to `longest` words."""
+    runs = []
+    words = 0
+    for _, end, count in sentences:
+        words += count
+        if words > longest:
+            break
+        runs.append((end, words))
+    return runs

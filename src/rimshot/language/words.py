@@ -13,7 +13,7 @@ _TAG = re.compile(
 _INVISIBLE = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufeff]")
 _APOSTROPHE = re.compile("[‘’ʼ`´]")
 _SIGN = re.compile("[™®©]")
-# Commas vanish from numbers because they have from the product-question corpus.
+# The product questions that the detector learned from have no commas in their numbers.
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
 _WORD = re.compile(r"[^\W_]+(?:(?:'|(?<=\d)\.(?=\d))[^\W_]+)*|[$%.]")
 _ENDS = bytes.maketrans(b"?!`", b"..'")
@@ -71,11 +71,16 @@ def bare(words: list[str]) -> list[str]:
         return words
     kept: list[str] = []
     for word in words:
-        if word in _CLITICS and kept and (word == "s" or f"{kept[-1]}{word}" in _CONTRACTIONS or len(word) == 2):
+        if word in _CLITICS and kept and _is_contraction(kept[-1], word):
             kept[-1] += f"'{word}"
         elif word not in _MARKS:
             kept.append(_CONTRACTIONS.get(word, word))
     return kept
+
+
+def _is_contraction(word: str, clitic: str) -> bool:
+    """A lone "t", "m" or "d" may be a letter, as in "t shirt", so it joins only a known contraction."""
+    return clitic in ("s", "re", "ve", "ll") or f"{word}{clitic}" in _CONTRACTIONS
 
 
 def passages(words: list[str], longest: int) -> list[list[str]]:
@@ -84,13 +89,14 @@ def passages(words: list[str], longest: int) -> list[list[str]]:
     >>> passages("a b c . d e f g h".split(), 5)
     [['a', 'b', 'c'], ['d', 'e', 'f', 'g', 'h']]
     """
-    parts, start = [], 0
+    parts = []
+    start = 0
     while len(words) - start > longest:
-        # Evenly, since a stub of a passage is hard to judge.
+        # Leave at least a third for the last passage, since a few words are hard to judge.
         end = start + min(longest, (len(words) - start) * 2 // 3)
         end = next((at for at in range(end, start + longest // 3, -1) if words[at] == BREAK), end)
         parts.append(words[start:end])
-        start = end + (words[end] == BREAK)
+        start = end + 1 if words[end] == BREAK else end
     return [*parts, words[start:]]
 
 

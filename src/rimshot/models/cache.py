@@ -19,10 +19,11 @@ def borrow_cache(folder: Path) -> None:
 def cached_folder(name: str, build: Callable[[Path], None]) -> Path:
     """Return the cache's folder `name`, which `build` fills if it is not there. A filled cache is only read."""
     for cache in (*_borrowed, cache_folder()):
-        if (folder := cache / name).is_dir():
-            return folder
+        if (cache / name).is_dir():
+            return cache / name
     from filelock import FileLock
 
+    folder = cache_folder() / name
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.parent / "build.lock"):

@@ -1,4 +1,4 @@
-"""The text encoder at run time: a base model and a task's adapter, merged once into the cache."""
+"""The backend for BERT-style encoders: a base model and a task's adapter, merged once into the cache."""
 
 import hashlib
 import os
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rimshot.errors import RimshotError
-from rimshot.models.base import checked_base_folder
+from rimshot.models.base import Base
 from rimshot.models.cache import cached_folder
 from rimshot.models.folder import Weights
 from rimshot.models.tokens import PairTokenizer, Tokens
@@ -29,14 +29,21 @@ _TEXTS_PER_TASK = 16
 class Encoder:
     """Encodes texts one at a time, so that no result depends on another. Threads may share it."""
 
-    def __init__(self, base: dict[str, Any], adapter: Weights) -> None:
-        """`base` is the card's entry for the base model."""
-        folder = encoder_folder(base, adapter)
+    def __init__(self, base: Base, adapter: Weights) -> None:
+        folder = self.prepare(base, adapter)
         try:
             self.tokenize = PairTokenizer(folder)
             self._session = _session(folder / "encoder.onnx")
         except Exception as error:  # neither library has an error class of its own to catch
             raise RimshotError(f"The cached encoder is damaged. Delete {folder} and run again.") from error
+
+    @staticmethod
+    def prepare(base: Base, adapter: Weights) -> Path:
+        """Return the cache's folder for an encoder, downloading and building it if need be."""
+        identity = hashlib.sha256(repr((_GRAPH_VERSION, sorted(base.sha256.items()))).encode())
+        for name in sorted(adapter):
+            identity.update(adapter[name].tobytes())
+        return cached_folder(f"encoders/{identity.hexdigest()[:20]}", partial(_build, base, adapter))
 
     def states(self, tokens: Tokens) -> NDArray[np.float32]:
         """Return the last layer's states, shaped (tokens, width)."""
@@ -56,8 +63,10 @@ class Encoder:
 
     def scored(self, tokens: Tokens, head: Weights) -> float:
         """Return a linear head's output for the mean states of the two segments."""
-        states, (first, second) = self.states(tokens), head["head.weight"].reshape(2, -1)
-        text, context = states[: tokens.text_length] @ first, states[tokens.text_length :] @ second
+        states = self.states(tokens)
+        text_weights, context_weights = head["head.weight"].reshape(2, -1)
+        text = states[: tokens.text_length] @ text_weights
+        context = states[tokens.text_length :] @ context_weights
         return float(text.mean() + context.sum() / max(len(context), 1) + head["head.bias"][0])
 
     def pooled(self, pairs: Sequence[tuple[str, str]], jobs: int | None = None) -> NDArray[np.float32]:
@@ -68,14 +77,6 @@ class Encoder:
             return mean
 
         return np.stack(on_all_cores(pool, [self.tokenize(*pair) for pair in pairs], jobs))
-
-
-def encoder_folder(base: dict[str, Any], adapter: Weights) -> Path:
-    """Return the cache's folder for an encoder, downloading and building it if need be."""
-    identity = hashlib.sha256(repr((_GRAPH_VERSION, sorted(base["sha256"].items()))).encode())
-    for name in sorted(adapter):
-        identity.update(adapter[name].tobytes())
-    return cached_folder(f"encoders/{identity.hexdigest()[:20]}", partial(_build, base, adapter))
 
 
 def on_all_cores(work: Callable[[Item], Result], items: Sequence[Item], jobs: int | None) -> list[Result]:
@@ -100,9 +101,9 @@ def _session(path: Path) -> Any:
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
 
-def _build(base: dict[str, Any], adapter: Weights, folder: Path) -> None:
+def _build(base: Base, adapter: Weights, folder: Path) -> None:
     from rimshot.models.graph import encoder_graph
 
-    source = checked_base_folder(base["name"], base["sha256"])
+    source = base.folder()
     (folder / "encoder.onnx").write_bytes(encoder_graph(source, adapter))
     shutil.copyfile(source / "tokenizer.json", folder / "tokenizer.json")

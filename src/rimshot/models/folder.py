@@ -4,11 +4,10 @@ import gzip
 import hashlib
 import json
 import os
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any
 
 from numpy.typing import NDArray
 from safetensors.numpy import load, save
@@ -21,7 +20,6 @@ SHIPPED = Path(__file__).parents[1] / "weights"
 # Word lists and counts shrink this much. Trained weights do not, and load faster as they are.
 _WORTH_COMPRESSING = 0.6
 
-Loaded = TypeVar("Loaded")
 Weights = dict[str, NDArray[Any]]
 
 
@@ -79,37 +77,17 @@ def read_model(folder: Path, task: str | None = None) -> Model:
     return Model(card, parts)
 
 
-def model_folder(task: str, chosen: str | os.PathLike[str] | None) -> Path:
-    return SHIPPED / task if chosen is None else Path(chosen)
-
-
-def load_model(
-    build: Callable[..., Loaded], task: str, chosen: str | os.PathLike[str] | None, *needs: Hashable
-) -> Loaded:
-    """Return `build` of the model in the `chosen` folder, or the shipped one. It is built again if its card changes."""
-    folder = model_folder(task, chosen)
-    card = folder / CARD
-    return cast(Loaded, _built(build, task, folder.absolute(), card.read_bytes() if card.is_file() else b"", needs))
-
-
-@lru_cache(maxsize=16)
-def _built(build: Callable[..., object], task: str, folder: Path, card: bytes, needs: tuple[Hashable, ...]) -> object:
-    model = read_model(folder, task)
-    try:
-        return build(model, *needs)
-    except (KeyError, TypeError, ValueError) as error:
-        raise damaged(folder, f"{CARD} has a missing or wrong entry ({error})") from None
-
-
 def write_model(folder: Path, model: Model) -> None:
     """Write a model into a new folder."""
     folder.mkdir()
     checksums = {}
     for stem, weights in model.parts.items():
         content = save({name: array.copy(order="C") for name, array in weights.items()})
-        name, packed = f"{stem}.safetensors", gzip.compress(content, mtime=0)
-        if len(packed) < _WORTH_COMPRESSING * len(content):
-            name, content = f"{name}.gz", packed
+        name = f"{stem}.safetensors"
+        compressed = gzip.compress(content, mtime=0)
+        if len(compressed) < _WORTH_COMPRESSING * len(content):
+            name += ".gz"
+            content = compressed
         (folder / name).write_bytes(content)
         checksums[name] = hashlib.sha256(content).hexdigest()
     card = {"format_version": FORMAT_VERSION, **model.card, "files": checksums}

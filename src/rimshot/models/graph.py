@@ -19,12 +19,14 @@ from rimshot.models.packing import unpacked
 _FUSED = "com.microsoft"
 # Seven bits: on processors without VNNI, products of eight-bit weights overflow.
 _LARGEST_WEIGHT = 63
+_USUAL_EPSILON = 1e-12
 
 
 def encoder_graph(base: Path, adapter: Weights) -> bytes:
     """Return a model from `ids` and `segments`, each (1, tokens), to `states` (1, tokens, width)."""
     config = json.loads((base / "config.json").read_bytes())
-    weights = load_file(base / "model.safetensors")
+    stored = load_file(base / "model.safetensors")
+    weights = {_usual_name(name): array.astype(np.float32, copy=False) for name, array in stored.items()}
     adapter = unpacked(adapter)
     for name in adapter:
         if name.endswith(".down"):
@@ -32,7 +34,7 @@ def encoder_graph(base: Path, adapter: Weights) -> bytes:
             change = adapter[f"{layer}.up"].astype(np.float64) @ adapter[name].astype(np.float64)
             weights[f"{layer}.weight"] = (weights[f"{layer}.weight"] + change).astype(np.float32)
 
-    graph = _Graph(weights, config["layer_norm_eps"])
+    graph = _Graph(weights, config.get("layer_norm_eps", _USUAL_EPSILON))
     states = graph.embeddings()
     for number in range(config["num_hidden_layers"]):
         layer = f"encoder.layer.{number}"
@@ -43,9 +45,17 @@ def encoder_graph(base: Path, adapter: Weights) -> bytes:
     return graph.serialised(states)
 
 
+def _usual_name(name: str) -> str:
+    """A BERT that was saved with a task's head has a prefix, and an early one has other names for its layer norms."""
+    return name.removeprefix("bert.").replace("Norm.gamma", "Norm.weight").replace("Norm.beta", "Norm.bias")
+
+
 class _Graph:
+    """An ONNX graph being built. Each method adds nodes, and returns the name of their output."""
+
     def __init__(self, weights: Weights, epsilon: float) -> None:
-        self._weights, self._epsilon = weights, epsilon
+        self._weights = weights
+        self._epsilon = epsilon
         self._nodes: list[Any] = []
         self._constants: list[TensorProto] = []
 
@@ -83,7 +93,8 @@ class _Graph:
         return self._normalise(self.linear(states, f"{layer}.dense"), skipped, f"{layer}.LayerNorm")
 
     def _normalise(self, states: str, skipped: str, layer: str) -> str:
-        gain, shift = (self.constant(self._weights[f"{layer}.{part}"]) for part in ("weight", "bias"))
+        gain = self.constant(self._weights[f"{layer}.weight"])
+        shift = self.constant(self._weights[f"{layer}.bias"])
         # The fused SkipLayerNormalization is several times slower than these two.
         total = self.node("Add", [states, skipped])
         return self.node("LayerNormalization", [total, gain, shift], epsilon=self._epsilon)

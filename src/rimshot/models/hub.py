@@ -8,9 +8,12 @@ from pathlib import Path
 from rimshot.errors import Fix, RimshotError
 from rimshot.system import cache_folder
 
+DEFAULT_BASE = "sentence-transformers/all-MiniLM-L6-v2"
+"""The base model that the recipes train on. To run a model, its card says which is needed."""
+
 # Cards hold their base's checksums, so a later commit on the hub must not reach them.
 REVISIONS = {
-    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    DEFAULT_BASE: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
     "FacebookAI/roberta-large": "722cf37b1afa9454edce342e7895e588b6ff1d59",
     "openai/whisper-tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
@@ -29,7 +32,7 @@ def hub_folder(name: str, files: Sequence[str], *, refresh: bool = False) -> Pat
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     revision = REVISIONS.get(name)
-    # Left alone, the hub's own cache is shared with the user's other tools.
+    # Unless the user names a cache, share the hub's own with their other tools.
     cache = cache_folder() / "hub" if os.environ.get("RIMSHOT_CACHE") else None
     cached = [try_to_load_from_cache(name, file, cache, revision) for file in files]
     if not refresh and all(isinstance(path, str) for path in cached):

@@ -3,11 +3,12 @@
 import os
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar, cast
 
 from rimshot.errors import RimshotError
-from rimshot.models.folder import SHIPPED, load_model, task_of
+from rimshot.models.folder import CARD, SHIPPED, Model, damaged, read_model, task_of
 
 Loaded = TypeVar("Loaded")
 Folder: TypeAlias = str | os.PathLike[str]
@@ -17,7 +18,7 @@ ModelChoice: TypeAlias = "Folder | Iterable[Folder | None] | Models | None"
 
 @dataclass(frozen=True, slots=True)
 class Models:
-    """`chosen` holds the user's folders by task. Nothing is read until it is needed."""
+    """The one way to load a model. `chosen` holds the user's folders by task. Nothing is read until it is needed."""
 
     chosen: Mapping[str, Path] = field(default_factory=dict)
 
@@ -40,6 +41,26 @@ class Models:
     def folder(self, task: str) -> Path:
         return self.chosen.get(task, SHIPPED / task)
 
+    def read(self, task: str) -> Model:
+        """Return a task's card and arrays, read afresh."""
+        return read_model(self.folder(task), task)
+
     def load(self, build: Callable[..., Loaded], task: str, *needs: Hashable) -> Loaded:
-        """Return `build(model, *needs)` for a task's model. It is built once in a process, whoever asks."""
-        return load_model(build, task, self.folder(task), *needs)
+        """Return `build(model, *needs)` for a task's model, where `needs` are other loaded models.
+
+        It is built once in a process, whoever asks, and again if the folder's card changes.
+        """
+        folder = self.folder(task).absolute()
+        card = folder / CARD
+        card_bytes = card.read_bytes() if card.is_file() else b""
+        return cast(Loaded, _built(build, task, folder, card_bytes, needs))
+
+
+@lru_cache(maxsize=32)
+def _built(build: Callable[..., object], task: str, folder: Path, card: bytes, needs: tuple[Hashable, ...]) -> object:
+    """`card` is here only as a part of the cache's key."""
+    model = read_model(folder, task)
+    try:
+        return build(model, *needs)
+    except (KeyError, TypeError, ValueError) as error:
+        raise damaged(folder, f"{CARD} has a missing or wrong entry ({error})") from None

@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 TEXT_TOKENS = 400
 CONTEXT_TOKENS = 24
 
-_KEPT = slice(TEXT_TOKENS), slice(CONTEXT_TOKENS)
+_KEPT = (slice(TEXT_TOKENS), slice(CONTEXT_TOKENS))
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +22,7 @@ class Tokens:
 
 
 def _encodable(text: str) -> str:
-    """The tokenizer refuses a lone surrogate. Each becomes one character, so places hold."""
+    """Replace each lone surrogate, which the tokenizer refuses, by one character, so that offsets stay right."""
     return text.encode(errors="replace").decode()
 
 
@@ -51,8 +51,8 @@ class PairTokenizer:
     def by_word(self, words: Sequence[str]) -> tuple[Tokens, list[int]]:
         """Encode words, and return the place of each one's first token. Those past the limit are left out."""
         encoding = self._tokenizer.encode(words, is_pretokenized=True, add_special_tokens=False)
-        owners = [owner or 0 for owner in encoding.word_ids]
-        return self._placed(encoding.ids, [bisect_left(owners, number) for number in range(len(words))])
+        word_of_token = [number or 0 for number in encoding.word_ids]
+        return self._placed(encoding.ids, [bisect_left(word_of_token, number) for number in range(len(words))])
 
     def by_character(self, text: str, starts: Sequence[int]) -> tuple[Tokens, list[int]]:
         """As `by_word`, for the words that begin at `starts` in a text."""
@@ -68,5 +68,7 @@ class PairTokenizer:
         return self._joined(ids, [], _KEPT), [1 + first for first in firsts if first < TEXT_TOKENS]
 
     def _joined(self, text: list[int], context: list[int], kept: tuple[slice, slice]) -> Tokens:
-        first = [self._start, *text[kept[0]], self._separator]
-        return Tokens([*first, *context[kept[1]], self._separator] if context else first, len(first))
+        kept_text, kept_context = kept
+        first = [self._start, *text[kept_text], self._separator]
+        second = [*context[kept_context], self._separator] if context else []
+        return Tokens(first + second, len(first))

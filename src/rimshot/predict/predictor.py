@@ -17,10 +17,11 @@ from rimshot.errors import RimshotError
 from rimshot.files.formats import Format, format_of
 from rimshot.files.source import Source, open_source
 from rimshot.inputs import column_of, fault_in
+from rimshot.models.backends import EncoderOnDemand
+from rimshot.models.base import Base
 from rimshot.models.folder import Model
 from rimshot.models.in_use import ModelChoice, Models
 from rimshot.models.linear import logit_of, sigmoid
-from rimshot.models.on_demand import EncoderOnDemand
 from rimshot.predict.segments import KEPT_TOKENS, Spoken, segments_of
 from rimshot.tables.delimited import has_header
 from rimshot.tables.read import Layout, read_cells
@@ -69,7 +70,7 @@ class ScriptLine:
 
 class Predictor(EncoderOnDemand):
     def __init__(self, model: Model) -> None:
-        super().__init__(model.card["base"], model.parts["adapter"])
+        super().__init__(Base.of(model.card), model.parts["adapter"])
         self.name = str(model.card["name"])
         self._head = model.parts["head"]
         self._weights = {name: [*map(float, weights)] for name, weights in model.card["weights"].items()}
@@ -142,10 +143,6 @@ def transcript_lines(transcript: Transcript) -> list[ScriptLine]:
     return [ScriptLine(run[0].speaker, " ".join(cue.text for cue in run).strip(), run[0].start) for run in runs]
 
 
-def load_predictor(model: ModelChoice = None) -> Predictor:
-    return Models.of(model, COMMANDS["predict_laughs"].models).load(Predictor, "predict")
-
-
 def predict_laughs(
     script: str | os.PathLike[str] | Iterable[str | None],
     *,
@@ -172,7 +169,7 @@ def predict_laughs(
     >>> punchline.speaker, punchline.score > setup.score
     ('Ben', True)
     """
-    predictor = load_predictor(model)
+    predictor = Models.of(model, COMMANDS["predict_laughs"].models).load(Predictor, "predict")
     if not isinstance(script, str | os.PathLike):
         return predictor.predict(_given_lines([text_of(cell) for cell in column_of(script, "script")]), jobs)
     if isinstance(script, str) and not _is_path(script):

@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import closing
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 from rimshot.declarations import Arguments, Command
+from rimshot.inputs import in_batches
 from rimshot.models.in_use import Models
 from rimshot.system import core_count
-from rimshot.tables.table import Row, text_of
+from rimshot.tables.table import Row
 
 Batch = list[Sequence[str]]
 """The texts of some rows, with one for each of a command's inputs."""
@@ -33,7 +34,8 @@ def results_for(
     call = partial(call_on_batch, command, options, models, jobs)
     cores = core_count(jobs)
     milliseconds = _THREADED_BATCH_MILLISECONDS if command.uses_cores else _WORKER_BATCH_MILLISECONDS
-    batches = _batches(rows, max(1, round(milliseconds / command.milliseconds_for(options))))
+    batch_rows = max(1, round(milliseconds / command.milliseconds_for(options)))
+    batches = in_batches(rows, batch_rows, _BATCH_CHARACTERS)
     deadline = time.monotonic() + _SECONDS_BEFORE_WORKERS
     for batch in batches:
         yield from call(batch)
@@ -46,22 +48,6 @@ def call_on_batch(command: Command, options: Arguments, models: Models, jobs: in
     columns = {source.keyword: [row[at] for row in batch] for at, source in enumerate(command.inputs)}
     results: list[Any] = command.call({**columns, **options}, models, jobs)
     return results
-
-
-def _batches(rows: Iterable[Row], most_rows: int) -> Iterator[Batch]:
-    remaining = iter(rows)
-    while True:
-        batch: Batch = []
-        characters = 0
-        for row in islice(remaining, most_rows):
-            texts = [*map(text_of, row)]
-            batch.append(texts)
-            characters += len(texts[0])
-            if characters > _BATCH_CHARACTERS:
-                break
-        if not batch:
-            return
-        yield batch
 
 
 def _in_workers(call: Callable[[Batch], list[Any]], batches: Iterator[Batch], cores: int) -> Iterator[list[Any]]:

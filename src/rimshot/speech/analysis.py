@@ -12,6 +12,8 @@ import numpy as np
 from rimshot.dialogue.events import Annotation, Span, Utterance, Word, merged, spans_in, touching
 from rimshot.dialogue.labelling import LONGEST_PAUSE, TurnAndLaugh, label_turns
 from rimshot.errors import Fix, RimshotError
+from rimshot.language.english import English
+from rimshot.models.in_use import Models
 from rimshot.speech.audio import Audio, Samples, Track
 from rimshot.speech.channels import speaker_frames
 from rimshot.speech.laughter.detector import APPLAUSE, LAUGHTER, SPEECH, SoundDetector, events
@@ -39,6 +41,7 @@ class AnalysisOptions:
     speakers: Sequence[str]
     pitch_limits: tuple[float, float]
     is_english: bool
+    models: Models
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,7 +93,9 @@ def analyse(
     sounds = _within(annotation.sounds, audio)
     speech = merged(span for voice in voices for span in voice.speech)
     labelled = label_turns(utterances, laughs, [*sounds, *applause], speech)
-    turns = _measured_turns(labelled, [*laughs, *applause], voices, mix, is_english=options.is_english)
+    has_english_words = options.is_english and any(entry.utterance.words for entry in labelled)
+    english = options.models.load(English, "language") if has_english_words else None
+    turns = _measured_turns(labelled, [*laughs, *applause], voices, mix, english)
     unheard = sum(1 for span in spans_in(annotation) if (span.start + span.end) / 2 > audio.end + _OVERRUN_SECONDS)
     if unheard and audio.is_last_part:
         notes.append(f"The sound ends at {audio.end:.1f} s, before {unheard} of the labels, which are left out.")
@@ -116,8 +121,7 @@ def _measured_turns(
     reactions: Sequence[Span],
     voices: Sequence[_Voice],
     mix: Contours,
-    *,
-    is_english: bool,
+    english: English | None,
 ) -> list[Turn]:
     """Add each turn's delivery and response. `reactions` are the audience's laughs and applause."""
     ends = sorted([span.end for span in reactions] + [entry.utterance.end for entry in labelled])
@@ -127,7 +131,7 @@ def _measured_turns(
         earlier = bisect_right(ends, turn.start + 1e-3)
         contours = next((voice.contours for voice in voices if voice.name == turn.speaker), mix)
         pause = max(turn.start - ends[earlier - 1], 0) if earlier else None
-        prosody = prosody_of(turn, contours, pause, is_english=is_english)
+        prosody = prosody_of(turn, contours, pause, english)
         response = None if entry.laugh is None else response_to(turn, entry.laugh, mix)
         turns.append(
             Turn(round(turn.start, 3), round(turn.end, 3), turn.speaker, turn.text, bool(response), prosody, response)

@@ -251,7 +251,7 @@ class Listener:
         options = self._options
         transcribe = partial(self._transcribe, path) if options.transcript else None
         chosen = AnalysisOptions(
-            self._detector, transcribe, options.speakers, options.pitch_limits, options.language == "en"
+            self._detector, transcribe, options.speakers, options.pitch_limits, options.language == "en", options.models
         )
         return analyse(str(path), audio, chosen, annotation, script)
 

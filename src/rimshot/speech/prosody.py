@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rimshot.dialogue.events import Span, Utterance
-from rimshot.language.english import english
+from rimshot.language.english import English
 from rimshot.language.phones import syllable_count
 from rimshot.language.words import spoken_words
 from rimshot.speech.audio import RATE, Samples, Track
@@ -58,16 +58,18 @@ def _summary(name: str, values: Samples) -> dict[str, Any]:
     }
 
 
-def syllables_in(text: str) -> int:
+def syllables_in(text: str, english: English) -> int:
     """Count an English text's syllables. A number counts as its digits spoken one by one.
 
-    >>> syllables_in("I am trained for nothing!")
+    >>> from rimshot.models.in_use import Models
+    >>> syllables_in("I am trained for nothing!", Models().load(English, "language"))
     6
     """
-    return sum(syllable_count(english().pronouncer.say([word])) for word in spoken_words(text))
+    return syllable_count(english.pronouncer.say(spoken_words(text)))
 
 
-def prosody_of(turn: Utterance, contours: Contours, pause_before: float | None, *, is_english: bool) -> Prosody:
+def prosody_of(turn: Utterance, contours: Contours, pause_before: float | None, english: English | None) -> Prosody:
+    """Measure a turn's delivery. Without `english`, syllables are not counted, and there is no tempo."""
     f0, level = contours.during(turn)
     pitch = _summary("f0", f0)
     energy = _summary("rms", level)
@@ -78,7 +80,7 @@ def prosody_of(turn: Utterance, contours: Contours, pause_before: float | None, 
     within = " ".join(
         word.text for word in turn.words if turn.start - _WORD_SLACK <= word.time <= turn.end + _WORD_SLACK
     )
-    syllables = syllables_in(within) if is_english else 0
+    syllables = 0 if english is None else syllables_in(within, english)
     return Prosody(
         **pitch,
         **energy,

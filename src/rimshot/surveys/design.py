@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 
+from rimshot.commands import COMMANDS
 from rimshot.errors import RimshotError
 from rimshot.inputs import fault_in
+from rimshot.models.in_use import ModelChoice, Models
 from rimshot.surveys.agreement import FIRST_RATERS
 from rimshot.surveys.forms import FORMS, Kind
 from rimshot.surveys.pictures import is_address, read_picture
@@ -59,7 +61,7 @@ def create_survey(
     raters: int | None = None,
     systems: Sequence[str] = (),
     fill: bool = False,
-    model: PathLike | None = None,
+    model: ModelChoice = None,
     seed: int = 0,
     **layout: str | None,
 ) -> Design:
@@ -74,7 +76,7 @@ def create_survey(
         raters: For headlines, the answers to gather for each version or pair. None is 4.
         systems: For headlines, the columns of versions, in place of `edited`, `translated` and `random`.
         fill: Write the translated and random versions where they have no column, as is done for plain headlines.
-        model: A `rewrite` or `seq2seq` folder that writes the translated version. It implies `fill`.
+        model: A folder or several, as `rewrite` takes them, to write the missing versions. It implies `fill`.
         seed: Another one gives another order.
         **layout: The table's `format`, `encoding`, `sheet`, `text_column` and `about_column`, where the file does not
             show them.
@@ -159,16 +161,16 @@ def _unmarked(headline: str) -> str:
     return " ".join(_SLOT.sub(r"\1", headline).split())
 
 
-def _filled(rows: Sequence[Versions], seed: int, model: PathLike | None) -> list[Versions]:
+def _filled(rows: Sequence[Versions], seed: int, model: ModelChoice) -> list[Versions]:
     """Add the machines' versions that the table has no column for. One that the rewriter declines is empty."""
     from rimshot.headlines.rewriter import rewrite
-    from rimshot.models.folder import task_of
 
-    # A seq2seq model has no words to draw at random, so the shipped model draws them.
-    is_seq2seq = model is not None and task_of(Path(model)) == "seq2seq"
+    models = Models.of(model, COMMANDS["rewrite"].models)
+    # A seq2seq model has no words to draw at random, so the `rewrite` model draws them.
+    without_seq2seq = Models({task: folder for task, folder in models.chosen.items() if task != "seq2seq"})
     options: dict[str, dict[str, object]] = {
-        "translated": {"model": model},
-        "random": {"method": "random", "model": None if is_seq2seq else model},
+        "translated": {"model": models},
+        "random": {"method": "random", "model": without_seq2seq},
     }
     originals = list(dict.fromkeys(versions["original"] for versions in rows))
     made: dict[str, Versions] = defaultdict(dict)

@@ -11,7 +11,7 @@ from typing import Any, Literal, get_args
 
 from rimshot.commands import COMMANDS
 from rimshot.declarations import Arguments, Option
-from rimshot.detection.judge import Verdict
+from rimshot.detection.classifier import Verdict
 from rimshot.errors import RimshotError
 from rimshot.files.names import format_in_name
 from rimshot.runner.row_function import RowFunction

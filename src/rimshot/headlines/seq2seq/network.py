@@ -10,8 +10,10 @@ from rimshot.models.folder import Model
 from rimshot.models.packing import unpack_words
 
 RESERVED = ["<padding>", "<unknown>", "<start>", "<end>"]
-UNKNOWN, START, END = 1, 2, 3
-LAYERS, WIDTH, HEADS = 2, 256, 4
+UNKNOWN, START, END = range(1, len(RESERVED))
+LAYERS = 2
+WIDTH = 256
+HEADS = 4
 LONGEST = 64
 TOKEN = re.compile(r"\w+|[^\w\s]")
 
@@ -23,10 +25,11 @@ def tokens_of(headline: str) -> list[str]:
 
 
 class Translator:
-    """The twin of `torch.nn.Transformer`, with the layer norm first."""
+    """A loaded `seq2seq` model: the twin of `torch.nn.Transformer`, with the layer norm first."""
 
     def __init__(self, model: Model) -> None:
-        self.name, self.split = str(model.card["name"]), str(model.card["recipe"]["split"])
+        self.name = str(model.card["name"])
+        self.split = str(model.card["recipe"]["split"])
         self._weights = model.parts["network"]
         self.words = unpack_words(model.parts["vocabulary"]["words"])
         self._numbers = {word: number for number, word in enumerate(self.words)}
@@ -34,14 +37,15 @@ class Translator:
     def translate(self, tokens: list[str], random: np.random.Generator | None = None) -> list[str]:
         """Return the likeliest translation, or with `random` a sampled one. Unknown words are copied in order."""
         memory = self.encoded([self._numbers.get(token, UNKNOWN) for token in tokens[:LONGEST]])
-        unknown, numbers = (token for token in tokens if token not in self._numbers), [START]
+        numbers = [START]
         while len(numbers) < min(len(tokens) + 6, LONGEST):
             logits = self.next_logits(memory, numbers)
-            if (
-                number := int(np.argmax(logits if random is None else logits + random.gumbel(size=len(logits))))
-            ) == END:
+            noise = 0.0 if random is None else random.gumbel(size=len(logits))
+            number = int(np.argmax(logits + noise))
+            if number == END:
                 break
             numbers.append(number)
+        unknown = (token for token in tokens if token not in self._numbers)
         written = (next(unknown, "") if number < len(RESERVED) else self.words[number] for number in numbers[1:])
         return [*filter(None, written)]
 
@@ -60,12 +64,15 @@ class Translator:
             if memory is not None:
                 normal = self._normalised(f"{layer}.norm2", states)
                 states = states + self._attended(f"{layer}.multihead_attn", normal, memory, is_causal=False)
-            normal = self._normalised(f"{layer}.norm{2 if memory is None else 3}", states)
-            states = states + self._linear(f"{layer}.linear2", self._linear(f"{layer}.linear1", normal).clip(0))
+            last_norm = "norm2" if memory is None else "norm3"
+            normal = self._normalised(f"{layer}.{last_norm}", states)
+            widened = self._linear(f"{layer}.linear1", normal).clip(0)
+            states = states + self._linear(f"{layer}.linear2", widened)
         return self._normalised(f"transformer.{side}.norm", states)
 
     def _attended(self, name: str, states: States, seen: States, *, is_causal: bool) -> States:
-        weights, biases = (np.split(self._weights[f"{name}.in_proj_{part}"], 3) for part in ("weight", "bias"))
+        weights = np.split(self._weights[f"{name}.in_proj_weight"], 3)
+        biases = np.split(self._weights[f"{name}.in_proj_bias"], 3)
         queries, keys, values = (
             (inputs @ weight.T + bias).reshape(len(inputs), HEADS, -1).swapaxes(0, 1)
             for inputs, weight, bias in zip((states, seen, seen), weights, biases, strict=True)

@@ -1,13 +1,12 @@
 """The detector at run time: a small convolutional network over mel bands."""
 
-import os
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from rimshot.dialogue.events import Span
-from rimshot.models.folder import Model, Weights, load_model
+from rimshot.models.folder import Model, Weights
 from rimshot.models.linear import sigmoid
 from rimshot.speech.audio import RATE, Samples, Track
 from rimshot.speech.frames import moving_mean, runs
@@ -69,10 +68,6 @@ class SoundDetector:
         # A laugh cuts a turn, so under speech it must be clear to count.
         logits[:, LAUGHTER] -= _DOUBT_UNDER_SPEECH * sigmoid(logits[:, SPEECH])
         return sigmoid(logits).astype(np.float32)
-
-
-def load_sound_detector(model: str | os.PathLike[str] | None = None) -> SoundDetector:
-    return load_model(SoundDetector, "laughter", model)
 
 
 def events(chances: Samples, kind: int) -> list[Span]:

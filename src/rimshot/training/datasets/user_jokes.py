@@ -12,7 +12,7 @@ from rimshot.language.words import spoken_words
 from rimshot.tables.booleans import SPELLINGS, yes_or_no
 from rimshot.tables.read import Layout, read_cells
 from rimshot.tables.table import Column
-from rimshot.wordplay.knock.form import read_form, split_jokes
+from rimshot.wordplay.knock.form import parse_joke, split_jokes
 
 _LABEL_NAMES = ("label", "is_joke", "humor", "is_humor", "humorous")
 _READING_NAMES = ("reading", "readings", "intended", "intended reading", "intended readings", "target", "targets")
@@ -83,7 +83,7 @@ def _read_rows(path: str | os.PathLike[str], layout: Layout, reading_column: str
 
 
 def _joke(text: str, readings_cell: str) -> LabelledJoke:
-    form = read_form(text)
+    form = parse_joke(text)
     readings = [reading.strip("[]\"' ") for reading in _BETWEEN_READINGS.split(readings_cell)]
     worded = tuple(reading for reading in readings if spoken_words(reading))
     name = (form.name or "").capitalize()  # so that "OLIVE" and "olive" are one name

@@ -9,18 +9,20 @@ from typing import get_args
 import numpy as np
 
 from rimshot.errors import Fix, RimshotError
+from rimshot.language.english import English
 from rimshot.language.lists import first_names
 from rimshot.language.words import spoken_words
-from rimshot.models.folder import load_model
+from rimshot.models.in_use import ModelChoice, Models
 from rimshot.stats import Evaluation, Figure, share
 from rimshot.tables.read import Layout
+from rimshot.tasks import MEASURABLE
 from rimshot.training.datasets.files import MissingData, data_folder
 from rimshot.training.datasets.user_jokes import LabelledJoke, read_user_jokes
 from rimshot.training.datasets.wordplay import knock_knock_jokes
-from rimshot.wordplay.ears import Method
-from rimshot.wordplay.knock.checker import Checker, check_knock_knock
+from rimshot.wordplay.knock.checker import KnockChecker, check_knock_knock
 from rimshot.wordplay.knock.form import five_lines
 from rimshot.wordplay.knock.teller import tell_knock_knock
+from rimshot.wordplay.matchers import Method
 
 PathLike = str | os.PathLike[str]
 # Texts that are no jokes, by the name of their row.
@@ -34,7 +36,7 @@ def evaluate(
     *,
     data: PathLike | None = None,
     table: PathLike | None = None,
-    model: PathLike | None = None,
+    model: ModelChoice = None,
     reading_column: str | None = None,
     **layout: str | None,
 ) -> Evaluation:
@@ -43,19 +45,21 @@ def evaluate(
     Args:
         data: The folder of public data sets.
         table: A text file of jokes, or a table of texts that may have labels and intended readings.
-        model: A folder made by `train knock`. The default is the shipped model.
+        model: A `knock` or `language` folder made by `train`, or both, in place of the shipped ones.
         reading_column: The table's column of intended readings, if its name is not obvious.
         **layout: How to read the table: `text_column`, `label_column`, `sheet`, `encoding` and `format`.
     """
+    models = Models.of(model, MEASURABLE["knock"].models)
     if table is not None:
-        own = read_user_jokes(table, Layout(**layout), reading_column)
-        figures = _checking_figures(own.jokes, {"Your non-jokes": own.non_jokes}, model)
-        notes = [f"Left out: {count:,} of your texts, {fault}." for fault, count in own.left_out.items()]
+        user_jokes = read_user_jokes(table, Layout(**layout), reading_column)
+        figures = _checking_figures(user_jokes.jokes, {"Your non-jokes": user_jokes.non_jokes}, models)
+        notes = [f"Left out: {count:,} of your texts, {fault}." for fault, count in user_jokes.left_out.items()]
     else:
         jokes, non_jokes = _dev_set(data)
-        figures = [*_checking_figures(jokes, non_jokes, model), _telling_figure(model)]
+        figures = [*_checking_figures(jokes, non_jokes, models), _telling_figure(models)]
         notes = []
-    return Evaluation.of("knock", load_model(Checker, "knock", model).name, figures, notes)
+    checker = models.load(KnockChecker, "knock", models.load(English, "language"))
+    return Evaluation.of("knock", checker.name, figures, notes)
 
 
 def _dev_set(data: PathLike | None) -> tuple[list[LabelledJoke], NonJokes]:
@@ -76,29 +80,29 @@ def _dev_set(data: PathLike | None) -> tuple[list[LabelledJoke], NonJokes]:
     return jokes, non_jokes
 
 
-def _telling_figure(model: PathLike | None) -> Figure:
-    told = [bool(tell_knock_knock(name, model=model)) for name in first_names()[:_NAMES]]
+def _telling_figure(models: Models) -> Figure:
+    told = [bool(tell_knock_knock(name, model=models)) for name in first_names()[:_NAMES]]
     return Figure.of("Telling (%)", "Common first names that give a joke", "phonemes", share(told))
 
 
-def _checking_figures(jokes: Sequence[LabelledJoke], non_jokes: NonJokes, model: PathLike | None) -> list[Figure]:
+def _checking_figures(jokes: Sequence[LabelledJoke], non_jokes: NonJokes, models: Models) -> list[Figure]:
     non_jokes = non_jokes | {"Another joke's last line": _mismatched(jokes)}
     figures: list[Figure] = []
     for method in get_args(Method):
-        figures += _joke_figures(jokes, method, model)
+        figures += _joke_figures(jokes, method, models)
         for row, texts in non_jokes.items():
             if texts:
-                results = check_knock_knock(texts, method=method, model=model)
+                results = check_knock_knock(texts, method=method, model=models)
                 called_jokes = [bool(result.is_joke) for result in results]
                 figures.append(Figure.of("Non-jokes called jokes (%)", row, method, share(called_jokes)))
     return figures
 
 
-def _joke_figures(jokes: Sequence[LabelledJoke], method: Method, model: PathLike | None) -> Iterator[Figure]:
+def _joke_figures(jokes: Sequence[LabelledJoke], method: Method, models: Models) -> Iterator[Figure]:
     texts = [joke.text for joke in jokes]
     bare_texts = [" ".join(spoken_words(text)).replace("'", "") for text in texts]
-    results = check_knock_knock(texts, method=method, model=model)
-    bare_results = check_knock_knock(bare_texts, method=method, model=model)
+    results = check_knock_knock(texts, method=method, model=models)
+    bare_results = check_knock_knock(bare_texts, method=method, model=models)
     matches = [
         [_is_intended(reading, joke) for reading in result.readings]
         for joke, result in zip(jokes, results, strict=True)

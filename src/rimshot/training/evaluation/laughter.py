@@ -10,9 +10,10 @@ from scipy.signal import resample_poly
 from scipy.stats import spearmanr
 
 from rimshot.dialogue.events import Span, merged, seconds_within
+from rimshot.models.in_use import Models
 from rimshot.speech.audio import RATE, Samples, samples_of, track_of
 from rimshot.speech.follow import follow_jokes
-from rimshot.speech.laughter.detector import LAUGHTER, SoundDetector, events, load_sound_detector
+from rimshot.speech.laughter.detector import LAUGHTER, SoundDetector, events
 from rimshot.speech.listen import listen
 from rimshot.stats import Evaluation, Figure, bootstrap, share
 from rimshot.training.datasets import speech as corpus
@@ -34,7 +35,7 @@ def evaluate(
 ) -> Evaluation:
     """The dev part is five of the robot's shows. Unless `quick`, the test part transcribes all twelve."""
     folder = data_folder(data)
-    detector = load_sound_detector(model)
+    detector = Models.of(model, ["laughter"]).load(SoundDetector, "laughter")
     figures = list(_show_figures(corpus.robot_shows(folder, part), detector))
     if part == "test":
         figures += [*_quiet_figures(folder, detector), *_sitcom_figures(folder, detector)]

@@ -8,9 +8,11 @@ from random import Random
 
 import numpy as np
 
+from rimshot.language.english import English
 from rimshot.language.words import spoken_words
-from rimshot.models.folder import load_model
+from rimshot.models.in_use import ModelChoice, Models
 from rimshot.stats import Evaluation, Figure, balanced_accuracy, bootstrap, f1, share
+from rimshot.tasks import MEASURABLE
 from rimshot.training.datasets import sentences
 from rimshot.training.datasets.files import data_folder
 from rimshot.training.datasets.splits import key_of, overlap_filter
@@ -25,11 +27,13 @@ _log = logging.getLogger(__name__)
 
 
 def evaluate(
-    *, data: str | os.PathLike[str] | None = None, model: str | os.PathLike[str] | None = None, quick: bool = False
+    *, data: str | os.PathLike[str] | None = None, model: ModelChoice = None, quick: bool = False
 ) -> Evaluation:
     """Measure a model on what it never trained on and, unless `quick`, cross-validate its recipe."""
     folder = data_folder(data)
-    checker = load_model(PunChecker, "pun", model)
+    models = Models.of(model, MEASURABLE["pun"].models)
+    english = models.load(English, "language")
+    checker = models.load(PunChecker, "pun", english)
     homographic = [(pun, checker) for pun in semeval_puns(folder, "homographic")]
     figures = list(_figures(homographic, "Homographic, never trained on"))
     ordinary = {"Tatoeba and Common Voice": sentences.everyday_sentences, "Chat lines": sentences.chat_lines}
@@ -40,11 +44,11 @@ def evaluate(
             figures.append(Figure.of("Ordinary sentences (%)", name, "flagged", share(flagged)))
     if not quick:
         with left_out_if_missing("the heterographic puns, whose cross-validation trains on further sets", notes):
-            figures += _figures(_cross_validated(folder), "Heterographic, cross-validated")
+            figures += _figures(_cross_validated(folder, english), "Heterographic, cross-validated")
     return Evaluation.of("pun", checker.name, figures, notes)
 
 
-def _cross_validated(data: Path) -> list[tuple[PunText, PunChecker]]:
+def _cross_validated(data: Path, english: English) -> list[tuple[PunText, PunChecker]]:
     """Return each text with a model trained without it, and without any pun on the same word."""
     texts = semeval_puns(data, "heterographic")
     others = read_pun_data(data, seed=0)
@@ -56,21 +60,21 @@ def _cross_validated(data: Path) -> list[tuple[PunText, PunChecker]]:
     for fold in range(_FOLDS):
         _log.info("Training fold %d of %d", fold + 1, _FOLDS)
         rest = [pun for pun, its in zip(texts, folds, strict=True) if its != fold and is_free(pun.text)]
-        checkers.append(PunChecker(train_on(rest, others, PunSettings(), seed=0)))
+        checkers.append(PunChecker(train_on(rest, others, english, PunSettings(), seed=0), english))
     return [(pun, checkers[fold]) for pun, fold in zip(texts, folds, strict=True)]
 
 
 def _figures(cases: Sequence[tuple[PunText, PunChecker]], name: str) -> Iterator[Figure]:
     flagged, located, targeted = [], [], []
     for pun, checker in cases:
-        spotted = checker.spot(pun.text)
+        location = checker.locate(pun.text)
         words = spoken_words(pun.text)
-        flagged.append(spotted is not None and spotted.score > 0.5)
+        flagged.append(location is not None and location.score > 0.5)
         if pun.is_pun:
-            located.append(spotted is not None and place_of(pun, [spotted.words[spotted.at]]) is not None)
+            located.append(location is not None and place_of(pun, [location.words[location.at]]) is not None)
         if pun.target:
             at = place_of(pun, words)
-            targeted.append(at is not None and is_target(pun, checker.target(words, at)[0]))
+            targeted.append(at is not None and is_target(pun, checker.target(words, at)[0], checker.english))
     table = f"{name} (%)"
     is_pun = np.array([pun.is_pun for pun, _ in cases])
     yield Figure.of(table, "Detection F1", "Rimshot", bootstrap(f1, flagged, is_pun))

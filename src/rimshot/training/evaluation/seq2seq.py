@@ -7,7 +7,7 @@ import numpy as np
 
 from rimshot.errors import Fix, RimshotError
 from rimshot.headlines.seq2seq.network import Translator, tokens_of
-from rimshot.models.folder import load_model
+from rimshot.models.in_use import Models
 from rimshot.stats import Evaluation, Figure, share
 from rimshot.training.datasets.files import data_folder
 from rimshot.training.recipes.seq2seq import Pairs, split_pairs
@@ -21,7 +21,7 @@ def evaluate(*, data: PathLike | None = None, model: PathLike | None = None) -> 
         raise RimshotError(
             "No seq2seq model is shipped.", "Make one with `rimshot train seq2seq`, and name it with {}.", Fix("model")
         )
-    translator = load_model(Translator, "seq2seq", model)
+    translator = Models.of(model, ["seq2seq"]).load(Translator, "seq2seq")
     trained, tested = map(_edits_by_headline, split_pairs(data_folder(data), translator.split))
     outcomes = defaultdict(list)
     for headline, held_out in tested.items():

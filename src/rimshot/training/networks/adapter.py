@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -43,7 +44,7 @@ class _LowRank(nn.Module):
 class AdaptedEncoder(nn.Module):
     """The torch twin of `Encoder`. Untrained, it is the base model. `start` is a stored adapter to go on from."""
 
-    def __init__(self, base: str, *, rank: int = RANK, start: Weights | None = None) -> None:
+    def __init__(self, base: str | Path, *, rank: int = RANK, start: Weights | None = None) -> None:
         super().__init__()
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()

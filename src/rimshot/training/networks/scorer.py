@@ -1,6 +1,7 @@
 """An adapter that gives one number for a pair of segments. `Encoder.scored` runs the result."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -19,7 +20,9 @@ ScoredRow = tuple[Tokens, float]
 class Scorer(nn.Module):
     """A linear layer on the mean state of each segment. `start` holds an earlier `adapter` and `head`."""
 
-    def __init__(self, base: str, seed: int, *, rank: int = RANK, start: Mapping[str, Weights] | None = None) -> None:
+    def __init__(
+        self, base: str | Path, seed: int, *, rank: int = RANK, start: Mapping[str, Weights] | None = None
+    ) -> None:
         super().__init__()
         torch.manual_seed(seed)
         self.encoder = AdaptedEncoder(base, rank=rank, start=start["adapter"] if start else None)

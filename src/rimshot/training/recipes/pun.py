@@ -9,13 +9,15 @@ from random import Random
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from rimshot.language.ear import Ear
-from rimshot.language.english import english
+from rimshot.language.english import English
 from rimshot.language.lists import familiar_phrases
+from rimshot.language.sound_matcher import SoundMatcher
 from rimshot.language.words import spoken_words
-from rimshot.models.base import MINILM
 from rimshot.models.folder import Model, Weights
+from rimshot.models.hub import DEFAULT_BASE
+from rimshot.models.in_use import ModelChoice, Models
 from rimshot.models.tokens import Tokens
+from rimshot.tasks import TRAINABLE
 from rimshot.training.cards import rebuilt
 from rimshot.training.datasets import sentences, wordplay
 from rimshot.training.datasets.files import data_folder, read_records
@@ -24,7 +26,7 @@ from rimshot.training.datasets.wordplay import KnockKnock, PunText
 from rimshot.training.networks.adapter import token_count
 from rimshot.training.networks.linear import fit_ranker
 from rimshot.training.networks.tagger import Tagger, smoothed_log_loss
-from rimshot.training.recipes.sound_pairs import cost_weights, learned_ear
+from rimshot.training.recipes.sound_pairs import cost_weights, learned_matcher
 from rimshot.training.sampling import at_most
 from rimshot.training.trainer import Schedule, fit
 from rimshot.wordplay.pun.checker import IS_PUN, IS_PUN_WORD, IS_SOUND_ALIKE
@@ -45,7 +47,7 @@ _SOURCES = [
 class PunSettings:
     """An epoch holds each labelled text `repeats` times, and `plain_texts` drawn from those with no pun."""
 
-    base: str = MINILM
+    base: str = DEFAULT_BASE
     schedule: Schedule = field(default=Schedule(epochs=1, batch_size=48, learning_rate=1.5e-3))
     repeats: int = 4
     plain_texts: int = 12_000
@@ -70,11 +72,19 @@ class _PunTarget:
     is_sound_alike: bool
 
 
-def train(*, data: str | os.PathLike[str] | None = None, seed: int = 0, settings: PunSettings | None = None) -> Model:
+def train(
+    *,
+    data: str | os.PathLike[str] | None = None,
+    model: ModelChoice = None,
+    seed: int = 0,
+    settings: PunSettings | None = None,
+) -> Model:
+    """`model` names the language tables to build on, in place of the shipped ones."""
+    english = Models.of(model, TRAINABLE["pun"].models).load(English, "language")
     folder = data_folder(data)
     is_free = overlap_filter(folder)
     heterographic = [pun for pun in wordplay.semeval_puns(folder, "heterographic") if is_free(pun.text)]
-    return train_on(heterographic, read_pun_data(folder, seed), settings or PunSettings(), seed)
+    return train_on(heterographic, read_pun_data(folder, seed), english, settings or PunSettings(), seed)
 
 
 def read_pun_data(data: Path, seed: int) -> PunData:
@@ -94,11 +104,13 @@ def read_pun_data(data: Path, seed: int) -> PunData:
     return PunData(wordplay.knock_knock_jokes(data, "train"), puns, plain)
 
 
-def train_on(heterographic: Sequence[PunText], others: PunData, settings: PunSettings, seed: int) -> Model:
+def train_on(
+    heterographic: Sequence[PunText], others: PunData, english: English, settings: PunSettings, seed: int
+) -> Model:
     provenance = rebuilt("pun", _SOURCES, settings, seed, settings.base)
-    ear = learned_ear(others.jokes, [*heterographic, *others.puns])
-    parts = {"costs": cost_weights(ear), **_trained_tagger(heterographic, others, settings, seed)}
-    weights = {"target": _target_weights(heterographic, ear)}
+    matcher = learned_matcher(others.jokes, [*heterographic, *others.puns], english)
+    parts = {"costs": cost_weights(matcher), **_trained_tagger(heterographic, others, settings, seed)}
+    weights = {"target": _target_weights(heterographic, matcher)}
     return Model(provenance.card(parts["adapter"]) | {"weights": weights}, parts)
 
 
@@ -109,9 +121,9 @@ def place_of(pun: PunText, words: Sequence[str]) -> int | None:
     return max(places, default=None)
 
 
-def is_target(pun: PunText, word: str | None) -> bool:
+def is_target(pun: PunText, word: str | None, english: English) -> bool:
     """SemEval gives a target as a lemma, and one of a phrase with underscores."""
-    lemma = english().lemma
+    lemma = english.lemma
     target = spoken_words(pun.target or "")
     return word is not None and lemma(word) in (lemma("".join(target)), *map(lemma, target[:1]))
 
@@ -147,13 +159,13 @@ def _loss(tagger: Tagger, batch: list[tuple[Tokens, _PunTarget]]) -> torch.Tenso
     return loss
 
 
-def _target_weights(puns: Sequence[PunText], ear: Ear) -> list[float]:
-    finder = TargetFinder(ear)
+def _target_weights(puns: Sequence[PunText], matcher: SoundMatcher) -> list[float]:
+    finder = TargetFinder(matcher)
     groups = []
     for pun in puns:
         words = spoken_words(pun.text)
         place = place_of(pun, words)
         if pun.target and place is not None:
             candidates, features = finder.candidates(words, place)
-            groups.append((features, [is_target(pun, candidate) for candidate in candidates]))
+            groups.append((features, [is_target(pun, candidate, matcher.english) for candidate in candidates]))
     return fit_ranker(groups)

@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 
 from rimshot.language.english import English
 from rimshot.language.ngrams import QUESTION, STOP
+from rimshot.language.sentence_model import state_rows
 
 _BEAM = 12
+_FEWEST_WORDS = 2
 _MOST_WORDS = 5
 # Without a reward for each word, the likeliest sentence is always the shortest.
 _WORD_REWARD = 1.3
@@ -31,23 +33,29 @@ def completions(
     bonus: NDArray[np.float32],
     english: English,
     random: np.random.Generator,
-    fewest_words: int,
 ) -> list[Completion]:
     """Search for likely endings made of `choices`, best first. `bonus` favours some, and noise varies the result."""
-    model, options = english.sentence_model, np.concatenate([[STOP, QUESTION], choices])
-    gains = np.concatenate([[0, 0], bonus + _WORD_REWARD + _NOISE * random.gumbel(size=len(choices)) - _NOISE / 2])
-    state, totals = model.read(opening), np.zeros(1)
-    lines, finished = np.array([opening]), []
+    model = english.sentence_model
+    # The first two columns of the scores are for ending the sentence.
+    options = np.concatenate([[STOP, QUESTION], choices])
+    word_gains = bonus + _WORD_REWARD + _NOISE * random.gumbel(size=len(choices)) - _NOISE / 2
+    gains = np.concatenate([[0, 0], word_gains])
+    state = model.read(opening)
+    lines = np.array([opening])
+    totals = np.zeros(1)
+    finished = []
     for length in range(_MOST_WORDS + 1):
         scores = totals[:, None] + np.minimum(model.next_scores(state, options), 0) + gains
-        if length >= fewest_words:
-            for line, marks in zip(lines.tolist(), scores[:, :2], strict=True):
+        if length >= _FEWEST_WORDS:
+            for line, (stop, question) in zip(lines.tolist(), scores[:, :2].tolist(), strict=True):
                 words = tuple(english.words[number] for number in line[len(opening) :])
-                finished.append(Completion(words, ".?"[marks.argmax()], float(marks.max())))
+                finished.append(Completion(words, "?" if question > stop else ".", max(stop, question)))
         scores[:, :2] = -np.inf
         for column in lines.T:  # no word twice
             scores[english.stems[options] == english.stems[column, None]] = -np.inf
-        rows, columns = np.divmod(np.argpartition(-scores, _BEAM, axis=None)[:_BEAM], len(options))
-        totals, lines = scores[rows, columns], np.column_stack([lines[rows], options[columns]])
-        state = model.step((state[0][rows], state[1][rows]), options[columns])
+        best = np.argpartition(-scores, _BEAM, axis=None)[:_BEAM]
+        rows, columns = np.divmod(best, len(options))
+        totals = scores[rows, columns]
+        lines = np.column_stack([lines[rows], options[columns]])
+        state = model.step(state_rows(state, rows), options[columns])
     return sorted(finished, key=lambda completion: -completion.score)

@@ -1,10 +1,10 @@
 """Step 4: the judge of sense. A joke's last line fails as written and works as heard."""
 
 from collections.abc import Sequence
-from typing import Any
 
+from rimshot.models.backends import EncoderOnDemand
+from rimshot.models.base import Base
 from rimshot.models.folder import Weights
-from rimshot.models.on_demand import EncoderOnDemand
 
 MISUSES_NAME, MAKES_SENSE = range(2)
 JUDGED_WORDS = 16
@@ -16,8 +16,10 @@ def excerpt(line: Sequence[str], start: int) -> str:
     return " ".join(line[first : first + JUDGED_WORDS])
 
 
-class Judge(EncoderOnDemand):
-    def __init__(self, base: dict[str, Any], adapter: Weights, head: Weights) -> None:
+class SenseJudge(EncoderOnDemand):
+    """The adapter of a `knock` model, which answers two questions about a line."""
+
+    def __init__(self, base: Base, adapter: Weights, head: Weights) -> None:
         super().__init__(base, adapter)
         self._head = head
 

@@ -3,8 +3,9 @@
 import os
 from functools import partial
 
-from rimshot.detection.detector import load_judge
+from rimshot.detection.classifier import JokeClassifier
 from rimshot.errors import Fix, RimshotError
+from rimshot.models.in_use import Models
 from rimshot.stats import Evaluation
 from rimshot.tables.read import Layout
 from rimshot.training.datasets.files import data_folder
@@ -34,7 +35,7 @@ def _evaluate(
 
     `joke_share` is the share of jokes in a user's real traffic, where it is not their table's.
     """
-    judge = load_judge(task, model)
+    classifier = Models.of(model, [task]).load(JokeClassifier, task)
     if joke_share is not None and not (0 < joke_share < 1 and table is not None):
         raise RimshotError(
             "The share of jokes lies between 0 and 1, such as 0.02, and goes with a table.",
@@ -45,15 +46,15 @@ def _evaluate(
         samples = read_labelled(table, Layout(**layout), task)
         if not samples:
             raise RimshotError(f"{table} has no row with both a text and a label. Label some rows.")
-        figures, worst_errors = table_findings(judge, samples, joke_share)
-        return Evaluation.of(task, judge.name, figures, worst_errors)
+        figures, worst_errors = table_findings(classifier, samples, joke_share)
+        return Evaluation.of(task, classifier.name, figures, worst_errors)
     folder = data_folder(data)
     cases = held_out_folder(held_out)
     notes: list[str] = []
     if task == "text":
-        figures = list(text_figures(judge, folder, part, notes, cases))
+        figures = list(text_figures(classifier, folder, part, notes, cases))
     else:
-        figures = list(question_figures(judge, folder, part, notes, cases))
+        figures = list(question_figures(classifier, folder, part, notes, cases))
     # These import torch, which takes seconds.
     if not quick and task == "text":
         from rimshot.training.evaluation.detector.transfer import transfer_figures
@@ -62,8 +63,8 @@ def _evaluate(
     elif not quick:
         from rimshot.training.evaluation.detector.experiment import experiment_figures
 
-        figures += experiment_figures(judge.stages.modules, folder, part)
-    return Evaluation.of(task, judge.name, figures, notes, part=part)
+        figures += experiment_figures(classifier.stages.modules, folder, part)
+    return Evaluation.of(task, classifier.name, figures, notes, part=part)
 
 
 evaluate_questions = partial(_evaluate, "questions")

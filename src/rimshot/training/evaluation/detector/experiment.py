@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 from rimshot.detection.head import JOKE
 from rimshot.detection.modules import Modules
-from rimshot.models.base import MINILM
+from rimshot.models.hub import DEFAULT_BASE
 from rimshot.stats import Figure, bootstrap, share
 from rimshot.training.datasets.questions import paper_questions
 from rimshot.training.datasets.splits import Part
@@ -59,14 +59,14 @@ def _systems(train: list[Example], modules: Modules) -> dict[str, System]:
     is_joke = [example.joke > 0.5 for example in train]
     by_title = fit_tfidf([example.about for example in train], is_joke)
     by_text = fit_tfidf([example.text for example in train], is_joke)
-    frozen = AdaptedEncoder(MINILM, rank=0)
+    frozen = AdaptedEncoder(DEFAULT_BASE, rank=0)
 
     def embedded(examples: Sequence[Example]) -> NDArray[np.float32]:
         return frozen.encode([(example.text, example.about) for example in examples])
 
     def fitted(modules: Modules | None) -> Classifier:
         epochs = [Random(number).sample(train, len(train)) for number in range(_SCHEDULE.epochs)]
-        classifier = Classifier(MINILM, modules)
+        classifier = Classifier(DEFAULT_BASE, modules)
         fit("experiment", classifier, classifier_loss, classifier.rows(epochs), _SCHEDULE, seed=0, length=token_count)
         return classifier
 

@@ -7,8 +7,8 @@ from random import Random
 
 import numpy as np
 
+from rimshot.detection.classifier import JokeClassifier
 from rimshot.detection.explain import TYPED_WORD, without_words
-from rimshot.detection.judge import Judge
 from rimshot.stats import Figure, balanced_accuracy, bootstrap, f1, mean_of, rmse, share
 from rimshot.training.datasets import texts
 from rimshot.training.datasets.held_out import hard_messages
@@ -25,7 +25,7 @@ _OFFENSIVE = 1.0
 
 
 def text_figures(
-    judge: Judge, data: Path, part: Part, notes: list[str] | None = None, held_out: Path | None = None
+    classifier: JokeClassifier, data: Path, part: Part, notes: list[str] | None = None, held_out: Path | None = None
 ) -> Iterator[Figure]:
     """Yield the figures of a `text` model on the dev or test part, and add to `notes` which were left out."""
     sets = {name: load(data, part) for name, load in texts.LABELLED.items()}
@@ -34,32 +34,36 @@ def text_figures(
     with left_out_if_missing("the figures on written messages", notes):
         written = hard_messages(part, held_out)
     for mode, fast in MODES.items():
-        yield from _accuracy_figures(judge, sets, mode, fast)
-        yield from _hahackathon_figures(judge, sets["HaHackathon"], mode, fast)
+        yield from _accuracy_figures(classifier, sets, mode, fast)
+        yield from _hahackathon_figures(classifier, sets["HaHackathon"], mode, fast)
         for name, samples in ordinary.items():
             row = f"{name}, never trained on" if name == texts.NEVER_TRAINED_ON else name
             yield Figure.of(
-                "Called joke (%)", row, mode, share(has_verdict("joke", detections(judge, samples, fast=fast)))
+                "Called joke (%)", row, mode, share(has_verdict("joke", detections(classifier, samples, fast=fast)))
             )
         if written:
-            yield from _written_figures(judge, written, mode, fast)
+            yield from _written_figures(classifier, written, mode, fast)
     jokes = [sample for sample in sets["HaHackathon"] if sample.is_joke]
-    yield from _long_text_figures(judge, jokes, ordinary["Reviews"])
-    yield from _explanation_figures(judge, jokes)
+    yield from _long_text_figures(classifier, jokes, ordinary["Reviews"])
+    yield from _explanation_figures(classifier, jokes)
 
 
-def _accuracy_figures(judge: Judge, sets: dict[str, list[LabelledText]], mode: str, fast: bool) -> Iterator[Figure]:
+def _accuracy_figures(
+    classifier: JokeClassifier, sets: dict[str, list[LabelledText]], mode: str, fast: bool
+) -> Iterator[Figure]:
     table = "Balanced accuracy (%)"
     figures = []
     for name, samples in sets.items():
-        flagged = values_of(detections(judge, samples, fast=fast), "score") > 0.5
+        flagged = values_of(detections(classifier, samples, fast=fast), "score") > 0.5
         figures.append(Figure.of(table, name, mode, bootstrap(balanced_accuracy, flagged, jokes_in(samples))))
     yield from figures
     yield Figure.of(table, "Mean", mode, mean_of(figures))
 
 
-def _hahackathon_figures(judge: Judge, samples: list[LabelledText], mode: str, fast: bool) -> Iterator[Figure]:
-    results = detections(judge, samples, fast=fast)
+def _hahackathon_figures(
+    classifier: JokeClassifier, samples: list[LabelledText], mode: str, fast: bool
+) -> Iterator[Figure]:
+    results = detections(classifier, samples, fast=fast)
     is_joke = jokes_in(samples)
     humor = np.array([sample.humor for sample in samples], float)
     offense = np.array([sample.offense for sample in samples], float)
@@ -74,9 +78,11 @@ def _hahackathon_figures(judge: Judge, samples: list[LabelledText], mode: str, f
         yield Figure.of("Called joke (%)", f"HaHackathon's {name}", mode, share(has_verdict("joke", results)[rows]))
 
 
-def _written_figures(judge: Judge, samples: list[LabelledText], mode: str, fast: bool) -> Iterator[Figure]:
+def _written_figures(
+    classifier: JokeClassifier, samples: list[LabelledText], mode: str, fast: bool
+) -> Iterator[Figure]:
     table = "Held-out written messages, model-labelled (%)"
-    results = detections(judge, samples, fast=fast)
+    results = detections(classifier, samples, fast=fast)
     kinds = np.array([sample.kind for sample in samples])
     for kind in sorted({sample.kind for sample in samples}):
         row = f"{kind.replace('_', ' ').capitalize()}: called joke"
@@ -86,7 +92,7 @@ def _written_figures(judge: Judge, samples: list[LabelledText], mode: str, fast:
 
 
 def _long_text_figures(
-    judge: Judge, jokes: Sequence[LabelledText], sentences: Sequence[LabelledText]
+    classifier: JokeClassifier, jokes: Sequence[LabelledText], sentences: Sequence[LabelledText]
 ) -> Iterator[Figure]:
     """Hide a joke among the consecutive sentences of reviews."""
     random = Random(0)
@@ -99,14 +105,16 @@ def _long_text_figures(
         reviews.append(LabelledText(" ".join(run)))
         with_jokes.append(LabelledText(" ".join([*run[:cut], _with_stop(joke.text), *run[cut:]])))
         joke_starts.append(len(" ".join(run[:cut])))
-    results = detections(judge, with_jokes)
+    results = detections(classifier, with_jokes)
     overlaps = [
         -len(result.passage or "") < (result.passage_start or 0) - start < len(joke.text)
         for result, start, joke in zip(results, joke_starts, chosen, strict=True)
         if result.verdict == "joke"
     ]
     table = "Long texts (%)"
-    yield Figure.of(table, "Reviews called joke", "default", share(has_verdict("joke", detections(judge, reviews))))
+    yield Figure.of(
+        table, "Reviews called joke", "default", share(has_verdict("joke", detections(classifier, reviews)))
+    )
     yield Figure.of(table, "With a joke inside, called joke", "default", share(has_verdict("joke", results)))
     if overlaps:
         yield Figure.of(table, "Of those, the passage holds the joke's words", "default", share(overlaps))
@@ -116,10 +124,10 @@ def _with_stop(sentence: str) -> str:
     return re.sub(r"(?<=\w)$", ".", sentence)
 
 
-def _explanation_figures(judge: Judge, jokes: Sequence[LabelledText]) -> Iterator[Figure]:
+def _explanation_figures(classifier: JokeClassifier, jokes: Sequence[LabelledText]) -> Iterator[Figure]:
     """Compare taking out the words that an explanation names with taking out as many at random."""
     samples = at_most(_EXPLAINED, jokes, Random(0))
-    results = detections(judge, samples, explain=True)
+    results = detections(classifier, samples, explain=True)
     explained = [(sample.text, result) for sample, result in zip(samples, results, strict=True) if result.highlights]
     if not explained:
         return
@@ -131,7 +139,7 @@ def _explanation_figures(judge: Judge, jokes: Sequence[LabelledText]) -> Iterato
         for text, result in explained:
             drawn = random.sample(sorted(set(TYPED_WORD.findall(text.lower()))), len(result.highlights))
             shortened.append(LabelledText(without_words(text, drawn if is_random else result.highlights)))
-        drops.append(before - values_of(detections(judge, shortened), "score"))
+        drops.append(before - values_of(detections(classifier, shortened), "score"))
         yield Figure.of("Explanations", f"Score lost without {name}", "default", bootstrap(np.mean, drops[-1]))
     ratio = bootstrap(lambda named, chance: named.mean() / max(chance.mean(), 1e-3), *drops)
     yield Figure.of("Explanations", "Ratio", "default", ratio)

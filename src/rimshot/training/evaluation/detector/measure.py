@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from rimshot.detection.classifier import JokeClassifier
 from rimshot.detection.detector import Detection, Detector
-from rimshot.detection.judge import Judge
 from rimshot.models.in_use import Models
 from rimshot.stats import Estimate, Figure, auc, balanced_accuracy, bootstrap, share
 from rimshot.training.datasets.samples import LabelledText
@@ -18,14 +18,11 @@ _FEWEST_FOR_AUC = 10
 
 
 def detections(
-    judge: Judge, samples: Sequence[LabelledText], *, fast: bool = False, explain: bool = False
+    classifier: JokeClassifier, samples: Sequence[LabelledText], *, fast: bool = False, explain: bool = False
 ) -> list[Detection]:
     """Return one model's results, whether or not the samples have titles."""
-    detector = Detector(Models())
-    setattr(detector, judge.task, judge)
-    detector.questions = judge
-    detector.untitled = judge
-    return list(detector.stream(((sample.text, sample.about) for sample in samples), fast=fast, explain=explain))
+    detector = Detector(Models(), classifier, fast=fast, explain=explain)
+    return detector.detect((sample.text, sample.about) for sample in samples)
 
 
 def values_of(results: Sequence[Detection], field: str) -> NDArray[np.float64]:
@@ -42,12 +39,12 @@ def jokes_in(samples: Sequence[LabelledText]) -> NDArray[np.bool_]:
     return np.array([sample.is_joke for sample in samples])
 
 
-def labelled_figures(judge: Judge, samples: Sequence[LabelledText], table: str) -> Iterator[Figure]:
+def labelled_figures(classifier: JokeClassifier, samples: Sequence[LabelledText], table: str) -> Iterator[Figure]:
     """Yield accuracy, and the verdicts on each class."""
     is_joke = jokes_in(samples)
     classes = {name: rows for name, rows in (("Jokes", is_joke), ("Serious", ~is_joke)) if rows.any()}
     for mode, fast in MODES.items():
-        results = detections(judge, samples, fast=fast)
+        results = detections(classifier, samples, fast=fast)
         scores = values_of(results, "score")
         yield Figure.of(table, "Accuracy at 0.5", mode, share((scores > 0.5) == is_joke))
         if min(is_joke.sum(), (~is_joke).sum()) >= _FEWEST_FOR_AUC:
@@ -60,13 +57,13 @@ def labelled_figures(judge: Judge, samples: Sequence[LabelledText], table: str) 
 
 
 def table_findings(
-    judge: Judge, samples: Sequence[LabelledText], joke_share: float | None
+    classifier: JokeClassifier, samples: Sequence[LabelledText], joke_share: float | None
 ) -> tuple[list[Figure], list[str]]:
     """Return the figures of a user's table, with a confusion matrix and precision, and the worst errors in words."""
-    results = detections(judge, samples)
+    results = detections(classifier, samples)
     is_joke = jokes_in(samples)
     figures = [
-        *labelled_figures(judge, samples, "Your table (%)"),
+        *labelled_figures(classifier, samples, "Your table (%)"),
         *_confusion_matrix(results, is_joke),
         *_precision_figures(has_verdict("joke", results), is_joke, joke_share),
     ]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rimshot.detection.head import JOKE
-from rimshot.models.base import MINILM
+from rimshot.models.hub import DEFAULT_BASE
 from rimshot.stats import Figure, balanced_accuracy, bootstrap, mean_of
 from rimshot.training.datasets import texts
 from rimshot.training.datasets.splits import Part
@@ -48,7 +48,7 @@ def left_out_figures(sources: Sources, name: str, data: Path, part: Part) -> Ite
     others = {source: examples for source, examples in sources.items() if source not in (name, *LEFT_OUT[name])}
     train = balanced_epoch(others, Random(0), _SHARE_OF_AN_EPOCH)
     test = examples_of(texts.LABELLED[name](data, part), "text")
-    classifier = Classifier(MINILM)
+    classifier = Classifier(DEFAULT_BASE)
     fit("left_out", classifier, classifier_loss, classifier.rows([train]), _SCHEDULE, seed=0, length=token_count)
     tfidf = fit_tfidf([example.text for example in train], [example.joke > 0.5 for example in train])
     # Scores are for an even mix, and the training mix is mostly serious.

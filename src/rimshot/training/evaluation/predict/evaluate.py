@@ -9,11 +9,12 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from rimshot.models.base import MINILM
-from rimshot.predict.predictor import Predictor, load_predictor
+from rimshot.models.hub import DEFAULT_BASE
+from rimshot.models.in_use import Models
+from rimshot.predict.predictor import Predictor
 from rimshot.predict.segments import as_written
 from rimshot.stats import Evaluation, Figure
-from rimshot.training.cards import Provenance, base_entry
+from rimshot.training.cards import Provenance, runnable_base
 from rimshot.training.datasets import sitcoms
 from rimshot.training.datasets.files import data_folder
 from rimshot.training.datasets.splits import Part
@@ -40,7 +41,7 @@ def evaluate(
     quick: bool = False,
 ) -> Evaluation:
     """Unless `quick`, also train a model on Friends alone, to test it on another show."""
-    predictor = load_predictor(model)
+    predictor = Models.of(model, ["predict"]).load(Predictor, "predict")
     if table is not None:
         scripts = by_recording(read_turns(table, cut_at_laughs=False))
         return Evaluation.of("predict", predictor.name, _figures("Your turns", predictor, scripts))
@@ -68,9 +69,9 @@ def _figures(row: str, predictor: Predictor, scripts: Scripts) -> Iterator[Figur
 
 def _trained_on_friends_alone(data: Path) -> Predictor:
     """Return a model, with no teacher, to which The Big Bang Theory is an unseen show."""
-    provenance = Provenance("predict", sitcoms.SOURCES, recipe={}, seed=0, base=base_entry(MINILM))
+    provenance = Provenance("predict", sitcoms.SOURCES, recipe={}, seed=0, base=runnable_base(DEFAULT_BASE))
     turns, _ = sitcom_examples(data, ["friends"])
-    scorer = Scorer(MINILM, seed=0)
+    scorer = Scorer(DEFAULT_BASE, seed=0)
     fit("predict_friends", scorer, log_loss, [scored_rows(scorer, turns)], _FRIENDS_ALONE, seed=0, length=token_count)
     return Predictor(uncalibrated_predictor(provenance, scorer.parts()))
 

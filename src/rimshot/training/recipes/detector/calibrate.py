@@ -77,8 +77,8 @@ def _false_alarm_curve(scores: dict[str, Floats], earlier: Thresholds | None) ->
 def _logits(stages: Stages, examples: Sequence[Example]) -> tuple[Floats, Floats, Floats]:
     """Return each stage's logit of a joke, and the probability of a danger."""
     texts, titles = words_in(examples)
-    reading, first = stages.first(texts, titles)
-    second = stages.second(texts, titles, reading, list(range(len(texts))), None)
+    modules, first = stages.first(texts, titles)
+    second = stages.second(texts, titles, modules, list(range(len(texts))), None)
     return first[:, JOKE], second[:, JOKE], sigmoid(np.maximum(first[:, DANGER], second[:, DANGER]))
 
 

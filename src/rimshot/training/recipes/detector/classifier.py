@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -26,7 +27,7 @@ class Classifier(nn.Module):
 
     def __init__(
         self,
-        base: str,
+        base: str | Path,
         modules: Modules | None = None,
         *,
         seed: int = 0,

@@ -8,8 +8,9 @@ from random import Random
 from rimshot.detection.cuts import Thresholds
 from rimshot.detection.modules import Modules
 from rimshot.errors import RimshotError
+from rimshot.models.base import Base
 from rimshot.models.folder import Model, Weights
-from rimshot.training.cards import finetuned
+from rimshot.training.cards import base_for_finetuning, finetuned
 from rimshot.training.datasets import written
 from rimshot.training.datasets.samples import LabelledText
 from rimshot.training.datasets.splits import key_of
@@ -31,6 +32,7 @@ _ADAPTER = {
     "questions": Schedule(epochs=3, batch_size=32, learning_rate=4e-4),
     "text": Schedule(epochs=3, batch_size=32, learning_rate=2e-4),
 }
+_NEW_ADAPTER = Schedule(epochs=5, batch_size=32, learning_rate=1e-3)
 _FIRST_STAGE = Schedule(epochs=3, batch_size=128, learning_rate=1e-3)
 _ADAPTER_TRUST = 0.4
 _log = logging.getLogger(__name__)
@@ -70,21 +72,24 @@ def finetune(
 ) -> Model:
     """Tune every part of `start`, rehearsing written hard cases so that it keeps what it knows of them."""
     task = start.card["task"]
-    schedule = _ADAPTER[task]
-    provenance = finetuned(start, source, schedule.epochs, seed)
+    start_base = Base.of(start.card)
+    base = base_for_finetuning(start)
+    schedule = _ADAPTER[task] if base == start_base else _NEW_ADAPTER
+    provenance = finetuned(start, base, source, schedule.epochs, seed)
     held_out_texts = {key_of(sample.text) for sample in held_out}
     catalogue = [entry for entry in catalogue if key_of(entry.text) not in held_out_texts]
     module_weights = _pretrained_further(start.parts["modules"], catalogue, seed)
     modules = Modules(module_weights)
 
     _log.info("Training the adapter on %d rows", len(train))
-    base = start.card["base"]["name"]
-    classifier = Classifier(base, modules, seed=seed, gives_ratings=task == "text", start=start.parts)
+    classifier = Classifier(start_base.folder(), modules, seed=seed, gives_ratings=task == "text", start=start.parts)
     random = Random(seed)
     epochs = [_epoch(task, train, random) for _ in range(schedule.epochs)]
     if task == "text":
         # Users label no ratings, so the model is held to those that it gives now.
         epochs = [classifier.relabelled(epoch, trust=0) for epoch in epochs]
+    if base != start_base:
+        classifier = Classifier(base.folder(), modules, seed=seed, gives_ratings=task == "text")
     fit("adapter", classifier, classifier_loss, classifier.rows(epochs), schedule, seed=seed, length=token_count)
 
     _log.info("Distilling the first stage")

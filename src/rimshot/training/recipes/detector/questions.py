@@ -16,8 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rimshot.detection.modules import Modules
-from rimshot.models.base import MINILM
 from rimshot.models.folder import Model, Weights
+from rimshot.models.hub import DEFAULT_BASE
 from rimshot.training.cards import rebuilt
 from rimshot.training.datasets import questions as corpus
 from rimshot.training.datasets.samples import LabelledText
@@ -46,7 +46,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class QuestionsSettings:
-    base: str = MINILM
+    base: str = DEFAULT_BASE
     teacher: str = "FacebookAI/roberta-base"
     teacher_schedule: Schedule = field(default=Schedule(epochs=2, batch_size=32, learning_rate=4e-4))
     adapter_schedule: Schedule = field(default=Schedule(epochs=4, batch_size=32, learning_rate=1.5e-3))

@@ -15,8 +15,8 @@ import numpy as np
 from rimshot.detection.head import JOKE
 from rimshot.detection.modules import Modules
 from rimshot.detection.vocabulary import RESERVED, Vocabulary
-from rimshot.models.base import MINILM
 from rimshot.models.folder import SHIPPED, Model, Weights, read_model
+from rimshot.models.hub import DEFAULT_BASE
 from rimshot.models.linear import sigmoid
 from rimshot.models.packing import pack_words
 from rimshot.training.cards import rebuilt
@@ -45,7 +45,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class TextSettings:
-    base: str = MINILM
+    base: str = DEFAULT_BASE
     teacher: str = LARGE_TEACHER
     teacher_schedule: Schedule = field(default=Schedule(epochs=2, batch_size=128, learning_rate=4e-4))
     adapter_schedule: Schedule = field(default=Schedule(epochs=9, batch_size=512, learning_rate=1.2e-3))

@@ -8,10 +8,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from rimshot.detection.classifier import JokeClassifier
 from rimshot.detection.cuts import DEFAULT_FALSE_ALARMS, checked_rate
-from rimshot.detection.judge import Judge
 from rimshot.errors import Fix, RimshotError
-from rimshot.models.folder import Model, model_folder, read_model
+from rimshot.models.folder import Model
+from rimshot.models.in_use import Models
 from rimshot.stats import Figure
 from rimshot.tables.read import Layout
 from rimshot.training.datasets.files import data_folder
@@ -60,14 +61,14 @@ def _train(
     if settings is not None:
         raise RimshotError("Settings are for a rebuild, not for a labelled table. Leave them out.")
 
-    start = read_model(model_folder(task, model), task)
+    start = Models.of(model, [task]).read(task)
     samples = read_labelled(table, Layout(**layout), task)
     entries = [] if catalogue is None else read_catalogue(catalogue)
     train, test = split_for_finetuning(samples, seed)
     source = f"{Path(table).name} ({len(samples)} rows)"
     trained = finetune(start, train, test, entries, source=source, seed=seed, false_alarms=false_alarms)
-    before = labelled_figures(Judge(start), test, "Held-out rows, before training (%)")
-    after = labelled_figures(Judge(trained), test, "Held-out rows, after training and calibrating on them (%)")
+    before = labelled_figures(JokeClassifier(start), test, "Held-out rows, before training (%)")
+    after = labelled_figures(JokeClassifier(trained), test, "Held-out rows, after training and calibrating on them (%)")
     return Model(trained.card | _figures_entry([*before, *after]), trained.parts)
 
 
@@ -79,10 +80,10 @@ def _rebuild(task: str, data: Path, held_out: Path | None, settings: Any, seed: 
     notes: list[str] = []
     if task == "text":
         model = train_text_model(data, settings or TextSettings(), seed=seed, false_alarms=false_alarms)
-        figures = list(text_figures(Judge(model), data, "dev", notes, held_out))
+        figures = list(text_figures(JokeClassifier(model), data, "dev", notes, held_out))
     else:
         model = train_questions_model(data, settings or QuestionsSettings(), seed=seed, false_alarms=false_alarms)
-        figures = list(question_figures(Judge(model), data, "dev", notes, held_out))
+        figures = list(question_figures(JokeClassifier(model), data, "dev", notes, held_out))
     for note in notes:
         _log.warning(note)
     return Model(model.card | {"figures_part": "dev"} | _figures_entry(figures), model.parts)

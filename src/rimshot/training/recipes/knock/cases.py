@@ -1,17 +1,17 @@
-"""The training jokes as the checker meets them: last lines that hold their name, each with its candidate hearings."""
+"""The training jokes as the checker meets them: last lines that hold their name, each with its candidate readings."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from rimshot.language.ear import Ear
+from rimshot.language.sound_matcher import SoundMatcher
 from rimshot.language.words import spoken_words
 from rimshot.training.datasets.wordplay import KnockKnock
 from rimshot.training.recipes.knock.sense import LabelledLine
 from rimshot.training.recipes.knock.synthetic import LineGenerator
-from rimshot.wordplay.knock.hearings import Candidates, candidates_for, locate
 from rimshot.wordplay.knock.judge import excerpt
+from rimshot.wordplay.knock.readings import Candidates, candidates_for, locate
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,23 +25,23 @@ class LastLine:
     candidates: Candidates
 
     def is_intended(self) -> list[bool]:
-        """Tell which hearings give the line that the labelled target gives."""
+        """Tell which readings give the line that the labelled target gives."""
         written = f" {' '.join(self.words)} "
         meant = written.replace(f" {self.joke.span} ", f" {''.join(self.joke.targets)} ", 1).split()
-        return [self.is_joke and hearing.applied(self.words) == meant for hearing in self.candidates.hearings]
+        return [self.is_joke and reading.applied(self.words) == meant for reading in self.candidates.readings]
 
 
-def last_lines(jokes: Sequence[KnockKnock], generator: LineGenerator, ear: Ear) -> Iterator[LastLine]:
+def last_lines(jokes: Sequence[KnockKnock], generator: LineGenerator, matcher: SoundMatcher) -> Iterator[LastLine]:
     for joke in jokes:
         name = spoken_words(joke.name)
         literal = [*joke.written_lines, joke.tatoeba_line or " ".join(generator.literal(" ".join(name)))]
         for text, is_joke in [(joke.punchline, True), *((line, False) for line in literal)]:
             words = spoken_words(text)
-            span = locate(name, words, ear)
+            span = locate(name, words, matcher.english)
             if not span:
                 continue
-            candidates = candidates_for(name, words, span, ear)
-            if candidates.hearings:
+            candidates = candidates_for(name, words, span, matcher)
+            if candidates.readings:
                 yield LastLine(joke, name, words, is_joke, candidates)
 
 
@@ -49,8 +49,8 @@ def lines_for_judge(cases: Sequence[LastLine], rank_weights: list[float]) -> lis
     """Return the lines as written, and as rightly and wrongly heard. Positive ones are fewer, and come twice."""
     lines = []
     for case in cases:
-        hearings = case.candidates.hearings
-        start = hearings[0].start
+        readings = case.candidates.readings
+        start = readings[0].start
         written = LabelledLine(excerpt(case.words, start), " ".join(case.name), case.is_joke)
         if not case.is_joke:
             lines.append(written)
@@ -63,5 +63,5 @@ def lines_for_judge(cases: Sequence[LastLine], rank_weights: list[float]) -> lis
             ranked = np.argsort(-case.candidates.features @ np.array(rank_weights))
             wrong = [at for at in ranked if not is_intended[at]]
             for at in [right, right, *wrong[:2]]:
-                lines.append(LabelledLine(excerpt(hearings[at].applied(case.words), start), "", is_intended[at]))
+                lines.append(LabelledLine(excerpt(readings[at].applied(case.words), start), "", is_intended[at]))
     return lines

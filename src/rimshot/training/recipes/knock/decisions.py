@@ -7,16 +7,16 @@ from string import ascii_lowercase
 
 import numpy as np
 
-from rimshot.language.ear import Ear
+from rimshot.language.sound_matcher import SoundMatcher
 from rimshot.language.words import spoken_words
 from rimshot.models.linear import logit_of
 from rimshot.training.datasets.wordplay import KnockKnock
 from rimshot.training.networks.linear import fit_logistic, fit_ranker
 from rimshot.training.recipes.knock.cases import LastLine
-from rimshot.wordplay.knock.absent import replies, stand_ins
 from rimshot.wordplay.knock.evidence import fails_as_written, judged_features, works_as_heard
-from rimshot.wordplay.knock.hearings import locate
-from rimshot.wordplay.knock.judge import Judge, excerpt
+from rimshot.wordplay.knock.indirect import replies, stand_ins
+from rimshot.wordplay.knock.judge import SenseJudge, excerpt
+from rimshot.wordplay.knock.readings import locate
 
 Features = Sequence[Sequence[float]]
 
@@ -30,13 +30,13 @@ _log = logging.getLogger(__name__)
 
 
 def fit_name_in_line(
-    cases: Sequence[tuple[LastLine, Judge]],
+    cases: Sequence[tuple[LastLine, SenseJudge]],
     rank_weights: list[float],
     sentences: Sequence[Sequence[str]],
-    ear: Ear,
+    matcher: SoundMatcher,
     random: Random,
 ) -> dict[str, list[float]]:
-    """Fit type 1: the best hearing, whether the line fails as written, and whether it works as heard."""
+    """Fit type 1: the best reading, whether the line fails as written, and whether it works as heard."""
     judged = [judged_features(case.candidates, case.words, rank_weights, judge) for case, judge in cases]
     groups = []
     for (case, _), (order, table) in zip(cases, judged, strict=True):
@@ -54,10 +54,10 @@ def fit_name_in_line(
             literal.append(evidence)
             continue
         jokes.append(evidence)
-        hearing = case.candidates.hearings[best]
-        heard.append(works_as_heard(hearing.applied(case.words), hearing.start, sense, ear))
-        gibberish = [*hearing.words, *_gibberish(sentences, ear, random)]
-        nonsense.append(works_as_heard(gibberish, 0, judge.makes_sense(excerpt(gibberish, 0)), ear))
+        reading = case.candidates.readings[best]
+        heard.append(works_as_heard(reading.applied(case.words), reading.start, sense, matcher.english))
+        gibberish = [*reading.words, *_gibberish(sentences, matcher, random)]
+        nonsense.append(works_as_heard(gibberish, 0, judge.makes_sense(excerpt(gibberish, 0)), matcher.english))
     fails = _with_threshold(_logistic(jokes, literal), literal, passed=_LITERAL_LINES_PASSED)
     works = _with_threshold(_logistic(heard, nonsense), heard, passed=1 - _JOKES_CALLED_NONSENSE)
     _log_passed("fails", fails, jokes)
@@ -65,9 +65,9 @@ def fit_name_in_line(
     return {"rerank": rerank, "fails": fails, "works": works}
 
 
-def fit_name_not_in_line(jokes: Sequence[KnockKnock], ear: Ear, random: Random) -> dict[str, list[float]]:
+def fit_name_not_in_line(jokes: Sequence[KnockKnock], matcher: SoundMatcher, random: Random) -> dict[str, list[float]]:
     """Fit types 2 and 3 against names given another joke's last line. A type 1 joke, as heard, is a type 2."""
-    mismatches = _mismatches(jokes, ear, random)
+    mismatches = _mismatches(jokes, matcher, random)
     weights = {}
     for model, types, find in (("stand_in", (1, 2), stand_ins), ("reply", (3,), replies)):
         right = []
@@ -76,19 +76,21 @@ def fit_name_not_in_line(jokes: Sequence[KnockKnock], ear: Ear, random: Random) 
             if joke.type == 1:
                 line = line.replace(joke.span, joke.targets[0], 1)
             target = spoken_words(joke.targets[0])
-            leads = find(spoken_words(joke.name), line.split(), ear)
-            right += [lead.features for lead in leads if spoken_words(" ".join(lead.words)) == target][:1]
-        wrong = [[lead.features for lead in find(name, line, ear)] for name, line in mismatches]
+            readings = find(spoken_words(joke.name), line.split(), matcher)
+            right += [reading.features for reading in readings if spoken_words(" ".join(reading.words)) == target][:1]
+        wrong = [[reading.features for reading in find(name, line, matcher)] for name, line in mismatches]
         fitted = _logistic(right, [row for rows in wrong for row in rows])
         strongest = [max(rows, key=lambda row: logit_of(fitted, row)) for rows in wrong if rows]
-        # A mismatch with no lead at all passes no threshold.
+        # A mismatch with no reading at all passes no threshold.
         passed = _MISMATCHES_PASSED[model] * len(wrong) / len(strongest)
         weights[model] = _with_threshold(fitted, strongest, passed=passed)
         _log_passed(model, weights[model], right)
     return weights
 
 
-def _mismatches(jokes: Sequence[KnockKnock], ear: Ear, random: Random) -> list[tuple[list[str], list[str]]]:
+def _mismatches(
+    jokes: Sequence[KnockKnock], matcher: SoundMatcher, random: Random
+) -> list[tuple[list[str], list[str]]]:
     """Return the words of names, each with those of another joke's last line that does not hold it."""
     pairs = [
         (spoken_words(joke.name), spoken_words(other.punchline))
@@ -96,13 +98,13 @@ def _mismatches(jokes: Sequence[KnockKnock], ear: Ear, random: Random) -> list[t
         for other in random.sample(jokes, _MISMATCHES_PER_JOKE)
         if other.name.lower() != joke.name.lower() and not set(other.targets) & set(joke.targets)
     ]
-    return [(name, line) for name, line in pairs if not locate(name, line, ear)]
+    return [(name, line) for name, line in pairs if not locate(name, line, matcher.english)]
 
 
-def _gibberish(sentences: Sequence[Sequence[str]], ear: Ear, random: Random) -> list[str]:
+def _gibberish(sentences: Sequence[Sequence[str]], matcher: SoundMatcher, random: Random) -> list[str]:
     count = random.randint(2, 6)
     letters = ["".join(random.choices(ascii_lowercase, k=random.randint(3, 7))) for _ in range(count)]
-    rare_words = random.sample(ear.english.words[200:6000], count + 1)
+    rare_words = random.sample(matcher.english.words[200:6000], count + 1)
     common_words = [random.choice(random.choice(sentences)) for _ in range(count + 2)]
     return random.choice([letters, rare_words, common_words])
 

@@ -8,11 +8,12 @@ from random import Random
 
 import numpy as np
 
-from rimshot.language.ear import Ear
 from rimshot.language.lists import first_names
 from rimshot.language.ngrams import NAME
+from rimshot.language.sound_matcher import SoundMatcher
 from rimshot.language.words import spoken_words
 from rimshot.training.recipes.knock.sense import LabelledLine
+from rimshot.training.sampling import at_most
 
 _PER_OPENING = 8
 _SURNAMES = 15_000
@@ -47,11 +48,11 @@ class SyntheticJoke:
 
 
 class LineGenerator:
-    """Makes last lines from ordinary sentences: jokes, literal uses of a name, mishearings and nonsense."""
+    """Makes last lines from ordinary sentences: jokes, literal uses of a name, misreadings and nonsense."""
 
-    def __init__(self, sentences: Sequence[str], ear: Ear, random: Random) -> None:
-        english = ear.english
-        self._ear = ear
+    def __init__(self, sentences: Sequence[str], matcher: SoundMatcher, random: Random) -> None:
+        english = matcher.english
+        self._matcher = matcher
         self._random = random
         spoken = (tuple(spoken_words(text)) for text in sentences)
         self.sentences = [words for words in spoken if 2 <= len(words) <= 12]
@@ -64,14 +65,16 @@ class LineGenerator:
             if english.is_content_word(word)
             and (english.is_proper[number] or any(sense.part_of_speech == "n" for sense in english.senses(word)))
         ]
-        surnames = random.sample([word for word in english.pronouncer.dictionary if word.isalpha()], _SURNAMES)
+        surnames = at_most(_SURNAMES, [word for word in english.pronouncer.dictionary if word.isalpha()], random)
         self._surnames = _COMMON_SURNAMES * 100 + surnames[: 100 * len(_COMMON_SURNAMES)]
         self._names = people + things + surnames
         # What it costs to take each as a joke's name: first names are likeliest, and rare words least likely.
-        self._priors = np.concatenate([np.zeros(len(people)), np.linspace(1.5, 4.5, len(things)), [4.5] * _SURNAMES])
-        self._lexicon, self._places = ear.lexicon(self._names, self._priors)
+        self._priors = np.concatenate(
+            [np.zeros(len(people)), np.linspace(1.5, 4.5, len(things)), [4.5] * len(surnames)]
+        )
+        self._lexicon, self._places = matcher.lexicon(self._names, self._priors)
 
-        self._hearings: dict[str, list[tuple[str, ...]]] = {}
+        self._readings: dict[str, list[tuple[str, ...]]] = {}
         self._about_people = [words for words in self.sentences if NAME in english.numbered(words)]
         self._opening_with: dict[str, list[tuple[str, ...]]] = {}
         self._holding: dict[str, list[tuple[str, ...]]] = {}
@@ -111,20 +114,20 @@ class LineGenerator:
 
     def _joke(self, words: tuple[str, ...], start: int) -> SyntheticJoke | None:
         """Put a name in place of up to three words from `start` that sound like it."""
-        ear = self._ear
+        matcher = self._matcher
         opening = words[start : start + 3]
-        if NAME in ear.english.numbered(opening):
+        if NAME in matcher.english.numbered(opening):
             return None
-        word_counts = {len(ear.say(opening[:count])): count for count in range(1, len(opening) + 1)}
-        matches = self._lexicon.search(ear.say(opening), ear.costs.reversed(), beam=120)
+        word_counts = {len(matcher.say(opening[:count])): count for count in range(1, len(opening) + 1)}
+        matches = self._lexicon.search(matcher.say(opening), matcher.costs.reversed(), beam=120)
         matches = matches[np.isin(matches.end, list(word_counts)) & (matches.cost < 1.1 * matches.end)]
-        lemmas = {ear.english.lemma(word) for word in opening}
+        lemmas = {matcher.english.lemma(word) for word in opening}
         options = []
         weights = []
         for place, end, cost in zip(self._places[matches.entry], matches.end, matches.cost, strict=True):
             name = self._names[place]
             leaves_words = word_counts[end] < len(words)
-            if leaves_words and ear.english.lemma(name) not in lemmas:
+            if leaves_words and matcher.english.lemma(name) not in lemmas:
                 options.append((name, word_counts[end]))
                 weights.append(math.exp(0.9 * end - 0.8 * cost - self._priors[place]))
         if not options:
@@ -151,17 +154,17 @@ class LineGenerator:
             at = words.index(name)
             return words[1:] if at == 1 and words[0] in ("the", "a", "this", "my") else words
         words = choose(self._about_people)
-        at = self._ear.english.numbered(words).index(NAME)
+        at = self._matcher.english.numbered(words).index(NAME)
         return (*words[:at], name, *words[at + 1 :])
 
     def _misheard(self, joke: SyntheticJoke) -> tuple[str, ...]:
         """Return a joke's line with its name heard as other likely words than were meant, as the checker might."""
-        english = self._ear.english
+        english = self._matcher.english
         at = joke.line.index(joke.name)
-        if joke.name not in self._hearings:
-            phrases = self._ear.phrases(self._ear.say([joke.name]), most=8)
-            self._hearings[joke.name] = [tuple(english.words[number] for number in p.words) for p in phrases]
-        lines = [(*joke.line[:at], *words, *joke.line[at + 1 :]) for words in self._hearings[joke.name]]
+        if joke.name not in self._readings:
+            phrases = self._matcher.phrases(self._matcher.say([joke.name]), most=8)
+            self._readings[joke.name] = [tuple(english.words[number] for number in p.words) for p in phrases]
+        lines = [(*joke.line[:at], *words, *joke.line[at + 1 :]) for words in self._readings[joke.name]]
         return self._random.choice([line for line in lines if line != joke.heard] or [joke.line])
 
     def _nonsense(self, words: Sequence[str]) -> tuple[str, ...]:

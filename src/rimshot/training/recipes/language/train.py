@@ -12,10 +12,10 @@ import numpy as np
 
 from rimshot.errors import Fix, RimshotError
 from rimshot.language.lists import familiar_phrases, first_names
-from rimshot.language.ngrams import NAME, NAMES, QUESTION, RESERVED, STOP, UNKNOWN
+from rimshot.language.ngrams import NAME, POSSESSIVE_NAME, QUESTION, RESERVED, STOP, UNKNOWN
 from rimshot.language.words import spoken_words
-from rimshot.models.base import MINILM
 from rimshot.models.folder import Model, Weights
+from rimshot.models.hub import DEFAULT_BASE
 from rimshot.models.packing import pack_table, pack_words, table_rows
 from rimshot.training.cards import rebuilt
 from rimshot.training.datasets import sentences as corpus
@@ -49,7 +49,7 @@ _log = logging.getLogger(__name__)
 class LanguageSettings:
     """`base` gives the words' vectors, and is not needed to use the tables."""
 
-    base: str = MINILM
+    base: str = DEFAULT_BASE
     sentence_schedule: Schedule = field(
         default=Schedule(epochs=4, batch_size=128, learning_rate=4e-3, weight_decay=0.03)
     )
@@ -136,7 +136,7 @@ def _proper_words(texts: list[str], net: WordNet) -> tuple[set[str], set[str]]:
 
 def _numbered(texts: list[str], words: list[str], people: set[str], random: Random) -> list[list[int]]:
     """Give all people one number. A sixth of Tatoeba is about Tom, so most sentences with a name are left out."""
-    numbers = {word: at for at, word in enumerate(words)} | {p: NAMES if "'" in p else NAME for p in people}
+    numbers = {word: at for at, word in enumerate(words)} | {p: POSSESSIVE_NAME if "'" in p else NAME for p in people}
     sentences = []
     for text in texts:
         sentence = [numbers.get(word, UNKNOWN) for word in spoken_words(text)]

@@ -6,11 +6,12 @@ from random import Random
 import numpy as np
 
 from rimshot.errors import RimshotError
+from rimshot.models.base import Base
 from rimshot.models.folder import Model
 from rimshot.models.linear import logit_of
 from rimshot.predict.predictor import DELIVERY, Predictor, delivery_of
 from rimshot.stats import Figure
-from rimshot.training.cards import finetuned
+from rimshot.training.cards import base_for_finetuning, finetuned
 from rimshot.training.evaluation.predict.measure import Scripts, laughs_in, logits_for, prediction_figures, scores_for
 from rimshot.training.networks.adapter import token_count
 from rimshot.training.networks.linear import fit_logistic
@@ -23,17 +24,21 @@ FEWEST_PER_CLASS = 20
 
 _HELD_OUT_SHARE = 0.25
 _FEWEST_RECORDINGS = 8
-_SCHEDULE = Schedule(epochs=2, batch_size=32, learning_rate=2e-4)
+_ADAPTER = Schedule(epochs=2, batch_size=32, learning_rate=2e-4)
+_NEW_ADAPTER = Schedule(epochs=4, batch_size=32, learning_rate=1e-3)
 
 
 def finetune(start: Model, scripts: Scripts, seed: int) -> Model:
     """Return a model whose card has its figures on held-out turns, before and after."""
     train, held_out = _split(scripts, seed)
     source = f"{len(laughs_in(scripts))} turns of {len(scripts)} recordings"
-    provenance = finetuned(start, source, _SCHEDULE.epochs, seed)
-    scorer = Scorer(start.card["base"]["name"], seed, start=start.parts)
+    base = base_for_finetuning(start)
+    keeps_adapter = base == Base.of(start.card)
+    schedule = _ADAPTER if keeps_adapter else _NEW_ADAPTER
+    provenance = finetuned(start, base, source, schedule.epochs, seed)
+    scorer = Scorer(base.folder(), seed, start=start.parts if keeps_adapter else None)
     rows = scored_rows(scorer, [example for turn, example in line_examples(train) if turn.text])
-    fit("predict_adapter", scorer, log_loss, [rows], _SCHEDULE, seed=seed, length=token_count)
+    fit("predict_adapter", scorer, log_loss, [rows], schedule, seed=seed, length=token_count)
     model = calibrated_predictor(provenance, scorer.parts(), held_out)
 
     figures = _figures("before training", start, held_out)

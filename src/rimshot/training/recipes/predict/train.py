@@ -13,8 +13,9 @@ from pathlib import Path
 from random import Random
 
 from rimshot.errors import Fix, RimshotError
-from rimshot.models.base import MINILM
-from rimshot.models.folder import Model, model_folder, read_model
+from rimshot.models.folder import Model
+from rimshot.models.hub import DEFAULT_BASE
+from rimshot.models.in_use import Models
 from rimshot.models.linear import sigmoid
 from rimshot.predict.segments import KEPT_TOKENS
 from rimshot.training.cards import rebuilt
@@ -45,7 +46,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class PredictSettings:
-    base: str = MINILM
+    base: str = DEFAULT_BASE
     teacher: str = LARGE_TEACHER
     teacher_schedule: Schedule = field(default=Schedule(epochs=1, batch_size=96, learning_rate=2.5e-4))
     adapter_schedule: Schedule = field(default=Schedule(epochs=3, batch_size=256, learning_rate=8e-4))
@@ -73,7 +74,7 @@ def train(
     if settings is not None:
         raise RimshotError("Settings are for a rebuild, not for your own turns. Leave them out.")
     scripts = by_recording(read_turns(table, cut_at_laughs=False))
-    return finetune(read_model(model_folder("predict", model), "predict"), scripts, seed)
+    return finetune(Models.of(model, ["predict"]).read("predict"), scripts, seed)
 
 
 def _rebuild(data: Path, settings: PredictSettings, seed: int) -> Model:

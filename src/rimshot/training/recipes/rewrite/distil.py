@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 
 from rimshot.headlines.edits import Edit
 from rimshot.headlines.slots import KINDS, Slot, marked, slot_of, slots_of
+from rimshot.language.english import English
 from rimshot.language.lists import lines_of
-from rimshot.language.taste import Taste
-from rimshot.models.base import MINILM
+from rimshot.language.word_filter import WordFilter
 from rimshot.models.folder import Weights
+from rimshot.models.hub import DEFAULT_BASE
 from rimshot.models.tokens import Tokens
 from rimshot.training.datasets import headlines as corpus
 from rimshot.training.networks.adapter import LARGE_TEACHER, STUDENT_RANK, token_count
@@ -43,7 +44,7 @@ _log = logging.getLogger(__name__)
 class RewriteSettings:
     """The teacher is a RoBERTa, whose masked-word head the reading teacher uses."""
 
-    base: str = MINILM
+    base: str = DEFAULT_BASE
     teacher: str = LARGE_TEACHER
     reading_teacher_schedule: Schedule = field(default=Schedule(epochs=2, batch_size=48, learning_rate=3e-4))
     reader_schedule: Schedule = field(default=Schedule(epochs=5, batch_size=256, learning_rate=2e-3))
@@ -56,10 +57,10 @@ class RewriteSettings:
     overuse_headlines: int = 500
 
 
-def train_networks(data: Path, settings: RewriteSettings, seed: int) -> dict[str, Weights]:
+def train_networks(data: Path, settings: RewriteSettings, seed: int, english: English) -> dict[str, Weights]:
     edits = _peoples_edits(data)
     kinds = corpus.tragedy_labels(data, "train")
-    counts = _replacement_counts(edits)
+    counts = _replacement_counts(edits, english)
     vectors = word_vectors(list(counts), settings.base)
     random = Random(seed)
     generator = np.random.default_rng(random.getrandbits(64))
@@ -101,13 +102,13 @@ def _fits(headline: str) -> bool:
     return len(headline.encode()) <= LONGEST_HEADLINE_BYTES and bool(slots_of(headline))
 
 
-def _replacement_counts(edits: Sequence[Edit]) -> dict[str, int]:
+def _replacement_counts(edits: Sequence[Edit], english: English) -> dict[str, int]:
     """Return the words that people put in, without those that Rimshot would not."""
-    taste = Taste()
+    word_filter = WordFilter(english)
     tasteless = set(lines_of("tasteless.txt"))
     counts = Counter(edit.replacement.lower() for edit in edits)
     words = (word for word in sorted(counts) if word.isascii() and word.isalpha() and len(word) > 2)
-    return {word: counts[word] for word in words if word not in tasteless and not taste.objection([word])}
+    return {word: counts[word] for word in words if word not in tasteless and not word_filter.objection([word])}
 
 
 def _peoples_headline_labels(edits: Sequence[Edit], kinds: dict[str, str]) -> list[HeadlineLabel]:

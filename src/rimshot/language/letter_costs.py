@@ -23,7 +23,8 @@ def letter_symbols(word: str) -> str:
     >>> letter_symbols("philly") == letter_symbols("fily")
     True
     """
-    letters = re.sub(r"(.)\1", r"\1", re.sub("[^a-z]", "", word))
+    letters = re.sub("[^a-z]", "", word)
+    letters = re.sub(r"(.)\1", r"\1", letters)
     letters = re.sub("|".join(_DIGRAPHS), lambda found: _DIGRAPHS[found[0]], letters)
     return "".join(chr(FIRST_SYMBOL + _LETTERS.index(letter)) for letter in letters)
 
@@ -33,7 +34,15 @@ def letter_costs() -> Costs:
     similarity = np.eye(len(_LETTERS), dtype=np.float32)
     for value, pairs in _SIMILAR_LETTERS.items():
         for pair in pairs.split():
-            places = _LETTERS.index(pair[0]), _LETTERS.index(pair[1])
-            similarity[places] = similarity[places[::-1]] = value
-    gap = np.array([2.5 if letter in "eh" else 4.0 if letter in "aiouywgt" else 6.0 for letter in _LETTERS], np.float32)
-    return Costs(np.float32(8) * (1 - similarity), gap, gap)
+            one, other = map(_LETTERS.index, pair)
+            similarity[one, other] = value
+            similarity[other, one] = value
+    gaps = np.array([_gap_cost(letter) for letter in _LETTERS], np.float32)
+    return Costs(substitute=np.float32(8) * (1 - similarity), drop=gaps, add=gaps)
+
+
+def _gap_cost(letter: str) -> float:
+    """Letters that are often silent cost least to add or leave out."""
+    if letter in "eh":
+        return 2.5
+    return 4.0 if letter in "aiouywgt" else 6.0
