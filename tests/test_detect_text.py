@@ -80,7 +80,7 @@ def test_a_reason_is_given_only_where_it_is_there():
 
 
 def test_the_terminal_highlights_those_words(rimshot_command, monkeypatch):
-    monkeypatch.setattr("rimshot.cli.detect.styled", lambda text, style: f"<{text}>" if style == "marked" else text)
+    monkeypatch.setattr("rimshot.cli.views.styled", lambda text, style: f"<{text}>" if style == "marked" else text)
     assert "didn't <knead> the" in rimshot_command("detect", PUN, "--explain").out
 
 
@@ -144,8 +144,8 @@ def test_a_table_gets_a_confusion_matrix_precision_and_the_worst_errors(rimshot_
 
 
 def test_a_model_of_another_task_is_refused():
-    with pytest.raises(rimshot.RimshotError, match="for pun"):
-        rimshot.detect("Hello", model=SHIPPED / "pun")
+    with pytest.raises(rimshot.RimshotError, match="for rewrite"):
+        rimshot.detect("Hello", model=SHIPPED / "rewrite")
 
 
 def test_the_card_says_what_the_model_measures(data):

@@ -149,7 +149,7 @@ def test_other_files_cannot_pass_for_the_base(train, turns, base_folder, tmp_pat
             train("predict", **options)
 
 
-def test_trained_language_tables_serve_training_evaluating_and_running(train, miniature):
+def test_trained_language_tables_serve_training_and_running(train, miniature):
     settings = LanguageSettings(BASE, Schedule(1, 256, 4e-3), Schedule(1, 128, 1e-2))
     tables = train("language", settings=settings, cmudict=miniature / "cmudict.dict", wordnet=miniature / "wordnet")
     quick = PunSettings(BASE, ONCE, repeats=1, plain_texts=10)
@@ -163,5 +163,7 @@ def test_trained_language_tables_serve_training_evaluating_and_running(train, mi
     assert alikes
     assert {word for alike in alikes for word in alike.text.lower().split()} <= known
     assert rimshot.check_pun(PLAIN, model=[on_tables, tables]).score is not None
-    assert rimshot.rewrite(PLAIN, model=tables, allow_tragic=True).error is None
+    settings = RewriteSettings(BASE, TEACHER, *[ONCE] * 4, joined_headlines=2, overuse_rounds=1, overuse_headlines=1)
+    rewrite = train("rewrite", "rewrite", settings=settings, model=[knock, tables])
+    assert rimshot.rewrite(PLAIN, model=[rewrite, knock, tables], allow_tragic=True).error is None
     assert isinstance(rimshot.tell_knock_knock("Anita", model=tables), list)
