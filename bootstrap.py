@@ -15,6 +15,8 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 TESTED_TORCH = "torch==2.13.0"
+# A file stays in one process, so that its models and servers start once.
+WHOLE_SUITE = ["--numprocesses=logical", "--maxprocesses=4", "--dist=loadfile"]
 EXTRAS = {"listen": "speech", "study": "study", "serve": "speech,web", "survey": "web"}
 EXTRAS |= dict.fromkeys(("train", "evaluate"), "speech,study,train")
 
@@ -41,9 +43,10 @@ def main(arguments: list[str]) -> int:
         if "--spark" in arguments:  # a large download, and of no use without Java
             install("spark", "--editable", ".[spark]")
             arguments.remove("--spark")
-        return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+        return subprocess.call([PYTHON, "-m", "pytest", *(arguments[1:] or WHOLE_SUITE)], cwd=ROOT)
     extras = EXTRAS.get(arguments[0] if arguments else "", "")
-    install(extras or "core", *[TESTED_TORCH] * ("train" in extras), "--editable", f".[{extras}]" if extras else ".")
+    torch = [TESTED_TORCH] if "train" in extras else []
+    install(extras or "core", *torch, "--editable", f".[{extras}]" if extras else ".")
     return subprocess.call([PYTHON, "-m", "rimshot", *arguments])
 
 

@@ -12,6 +12,9 @@ from hypothesis import settings
 
 from rimshot.cli import main
 
+if os.environ.get("PYTEST_XDIST_WORKER"):  # or each process's idle threads would spin on the others' cores
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
