@@ -6,9 +6,11 @@ import pytest
 
 import rimshot
 from rimshot.models.hub import REVISIONS, hub_folder
+from rimshot.speech import whisper
 
 SHOW = Path(__file__).parent / "fixtures/show.ogg"
 BASE = "openai/whisper-base"
+FILES = ["config.json", "generation_config.json", "tokenizer.json", "model.safetensors"]
 
 
 def words_by_turn(listening):
@@ -21,7 +23,7 @@ def finetuned(tmp_path_factory):
     import torch
     from transformers import PreTrainedTokenizerFast, WhisperForConditionalGeneration
 
-    original = hub_folder(BASE, ["config.json", "generation_config.json", "tokenizer.json", "model.safetensors"])
+    original = hub_folder(BASE, FILES)
     assert original.name == REVISIONS[BASE]
     folder = tmp_path_factory.mktemp("whisper")
     model = WhisperForConditionalGeneration.from_pretrained(original, dtype=torch.bfloat16)
@@ -58,3 +60,18 @@ def test_a_folder_that_is_no_whole_whisper_names_its_fault(tmp_path, files, caus
         (tmp_path / name).write_text(json.dumps(content))
     with pytest.raises(rimshot.RimshotError, match=cause):
         rimshot.listen(SHOW, whisper=str(tmp_path))
+
+
+def test_a_converted_whisper_that_was_cut_short_is_named(tmp_path):
+    for name in ("config.json", "tokenizer.json", "model.bin"):
+        (tmp_path / name).write_text("{}")
+    with pytest.raises(rimshot.RimshotError, match=r"cannot be loaded .* Copy it again"):
+        rimshot.listen(SHOW, whisper=str(tmp_path))
+
+
+def test_a_damaged_download_is_fetched_again(tmp_path, monkeypatch):
+    whole = hub_folder(BASE, FILES)
+    (tmp_path / "config.json").write_text('{"model_ty')
+    monkeypatch.setenv("RIMSHOT_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(whisper, "hub_folder", lambda name, files, refresh=False: whole if refresh else tmp_path)
+    assert (whisper.whisper_folder("base") / "model.bin").stat().st_size > 70e6

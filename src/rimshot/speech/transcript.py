@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
@@ -34,9 +35,14 @@ class Transcriber:
         from faster_whisper.transcribe import get_suppressed_tokens
 
         self._cores = cores
-        self._model = WhisperModel(
-            str(whisper_folder(size)), "cpu", compute_type="int8", cpu_threads=1, num_workers=cores
-        )
+        folder = whisper_folder(size)
+        try:
+            self._model = WhisperModel(str(folder), "cpu", compute_type="int8", cpu_threads=1, num_workers=cores)
+        except MemoryError:
+            raise
+        except Exception as error:  # neither CTranslate2 nor tokenizers has an error class of its own
+            remedy = "Copy it again." if folder == Path(size) else "Delete that folder and run again."
+            raise RimshotError(f"The Whisper model in {folder} cannot be loaded ({error}).", remedy) from error
         if language not in self._model.supported_languages:
             raise RimshotError(f"Whisper {size} has no language {language}. Give a code such as en, de or es.")
         self._tokenizer = Tokenizer(self._model.hf_tokenizer, self._model.model.is_multilingual, "transcribe", language)

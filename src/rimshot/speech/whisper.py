@@ -30,7 +30,12 @@ def whisper_folder(choice: str) -> Path:
 
 
 def _download_and_convert(size: str, target: Path) -> None:
-    convert(hub_folder(f"openai/whisper-{size}", _HUB_FILES), target)
+    name = f"openai/whisper-{size}"
+    folder = hub_folder(name, _HUB_FILES)
+    try:
+        convert(folder, target)
+    except RimshotError:  # the hub's own models convert, so the download is damaged
+        convert(hub_folder(name, _HUB_FILES, refresh=True), target)
 
 
 def _stamp(folder: Path) -> str:

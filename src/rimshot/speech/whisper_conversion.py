@@ -117,7 +117,11 @@ def _spec(config: dict[str, Any], weights: Weights) -> Any:
 def _add_vocabulary(spec: Any, source: Path, config: dict[str, Any]) -> None:
     from tokenizers import Tokenizer
 
-    numbers = Tokenizer.from_file(str(source / "tokenizer.json")).get_vocab()
+    path = source / "tokenizer.json"
+    try:
+        numbers = Tokenizer.from_file(str(path)).get_vocab()
+    except Exception:  # tokenizers raises nothing narrower
+        raise RimshotError(f"{path} is damaged. Copy the model again.") from None
     tokens = sorted(numbers, key=numbers.__getitem__)
     timestamps = [f"<|{step * _TIMESTAMP_SECONDS:.2f}|>" for step in range(config["vocab_size"] - len(tokens))]
     spec.register_vocabulary(tokens + timestamps)
