@@ -11,6 +11,10 @@ exclude_patterns = ["examples"]
 default_role = "code"
 myst_heading_anchors = 3
 autodoc_preserve_defaults = True
+autodoc_member_order = "bysource"
+python_use_unqualified_type_names = True
+# Or `classes_` is read as a link, and shown as `classes`.
+strip_signature_backslash = True
 # scikit-learn adds these to every estimator.
 autodoc_default_options = {"exclude-members": "set_fit_request, set_score_request"}
 # Overloads hide the options that the function itself lists, so signatures are shown without types.

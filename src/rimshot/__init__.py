@@ -18,7 +18,8 @@ def _declared() -> dict[str, str]:
 
 def __getattr__(name: str) -> object:
     if name == "__all__":
-        return sorted({*_STUB_NAMES, *_declared()})
+        # The reference follows this order: functions, then classes.
+        return sorted({*_STUB_NAMES, *_declared()}, key=lambda public: (public[0].isupper(), public))
     if name in _STUB_NAMES:
         value = _from_stub(name)
     elif not name.startswith("_") and name in _declared():

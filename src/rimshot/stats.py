@@ -27,7 +27,7 @@ class Estimate:
 
 @dataclass(frozen=True, slots=True)
 class Figure:
-    """One cell of one table of an evaluation."""
+    """One cell of one table of an evaluation: a `value`, with its 95% interval `low` to `high`, from `count` cases."""
 
     table: str
     row: str

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 
 @dataclass(frozen=True, slots=True, order=True)
 class Span:
+    """A stretch of a recording, from `start` to `end` in seconds."""
+
     start: float
     end: float
 

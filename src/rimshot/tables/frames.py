@@ -11,7 +11,11 @@ if TYPE_CHECKING:
 
 
 def to_polars(results: Iterable[Any]) -> "polars.DataFrame":
-    """Return a row for each result. Types come from the fields, where `pl.DataFrame` guesses from the first rows."""
+    """Return a row for each result. Types come from the fields, where `pl.DataFrame` guesses from the first rows.
+
+    Args:
+        results: Results of one kind, such as those that `detect` gives for a column.
+    """
     import polars as pl
 
     rows = list(results)
