@@ -1,51 +1,103 @@
 """The entries of `commands.py`, and what follows from adding one."""
 
+import csv
+import dataclasses
 import inspect
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+import typing
 from importlib.util import find_spec
 from pathlib import Path
 
+import pyarrow.parquet
 import pytest
 
 import rimshot
 from rimshot.commands import COMMANDS
+from rimshot.declarations import Files
 from rimshot.models.folder import SHIPPED
+from rimshot.system import core_count
 
 MODULE = """
+import multiprocessing, os, time
 from dataclasses import dataclass
+from typing import Literal
 
-from rimshot.inputs import each_text, fault_in
+from rimshot.inputs import fault_in, paired
+from rimshot.tables.table import text_of
 
 
 @dataclass(frozen=True)
-class Shouting:
-    shouted: str | None
+class Word:
+    text: str
+    at: int
+
+
+@dataclass(frozen=True)
+class Echo:
+    first: Word | None = None
+    words: tuple[Word, ...] | None = None
+    places: list[int] | None = None
+    stars: Literal[1, 2] | None = None
     error: str | None = None
 
 
-def shout(text, *, marks=1):
-    def one(text):
-        error = fault_in(text)
-        return Shouting(None, error) if error else Shouting(text.upper() + "!" * marks)
+def echo(reply, setup_line, *, shift=0, pause=0.0):
+    def one(reply, setup):
+        time.sleep(pause)
+        if multiprocessing.parent_process() and reply == os.environ.get("FATAL_REPLY"):
+            os._exit(1)
+        if error := fault_in(reply):
+            return Echo(error=error)
+        words = tuple(Word(word, at + shift) for at, word in enumerate(reply.split()) if word in setup.split())
+        return Echo(words[0], words, [word.at for word in words], 2)
 
-    return each_text(one, text)
+    results = [one(*map(text_of, pair)) for pair in paired(reply, setup_line, ("replies", "setups"))]
+    return results[0] if isinstance(reply, str) else results
+
+
+@dataclass(frozen=True)
+class Turning:
+    text: str
+
+
+def turn(word, *, n=1):
+    return [Turning(word[at:] + word[:at]) for at in range(1, n + 1)]
 """
 ENTRY = """_ENTRIES = (
     Command(
-        "shout",
-        "say it louder",
-        module="shouting",
-        function="shout",
-        result="Shouting",
-        inputs=(Input("text", "what to say", text_column()),),
-        options=(Option("marks", int, "how many exclamation marks", "N"),),
+        "echo",
+        "find 100% of a TV reply's echoes",
+        module="echoes",
+        function="echo",
+        result="Echo",
+        inputs=(
+            Input("reply", "the reply", Column("reply", ("answer",))),
+            Input("setup_line", "the line before", Column("setup_line", ("setup",))),
+        ),
+        options=(Option("shift", int, "added to 100% of places", "N"), Option("pause", float, "seconds a row")),
+        milliseconds=20,
+    ),
+    Command(
+        "word turn",
+        "turn a word",
+        module="echoes",
+        function="turn",
+        result="Turning",
+        inputs=(Input("word", "a word"),),
+        shape="maker",
+        options=(_COUNT,),
     ),
 """
-EXPECTED = [{"shouted": "HI!!", "error": None}, {"shouted": None, "error": "text is empty"}]
+CAT = {"text": "cat", "at": -1}
+EXPECTED = [
+    {"first": CAT, "words": [CAT], "places": [-1], "stars": 2, "error": None},
+    {"first": None, "words": None, "places": None, "stars": None, "error": "text is empty"},
+]
 
 
 @pytest.mark.parametrize("command", COMMANDS.values(), ids=COMMANDS)
@@ -56,6 +108,45 @@ def test_an_entry_agrees_with_its_function(command):
     declared |= {name for name, is_taken in (("model", command.models), ("jobs", command.uses_cores)) if is_taken}
     assert declared == parameters if command.shape in ("row", "maker") else declared <= parameters
     assert getattr(rimshot, command.result) is command.load_result_type()
+    assert all(option.local for option in command.options if option.kind is Files)
+    assert command.shape == "maker" or not any(option.file_columns for option in command.options)
+
+
+def public_functions():
+    """Yield each with its docstring, which for a constructor is its class's."""
+    for name in rimshot.__all__:
+        public = getattr(rimshot, name)
+        if not dataclasses.is_dataclass(public):
+            yield public
+        if inspect.isclass(public):
+            members = (member for name, member in vars(public).items() if not name.startswith(("_", "set_")))
+            yield from filter(inspect.isfunction, members)
+
+
+def test_every_public_function_documents_each_parameter():
+    for function in public_functions():
+        section = inspect.getdoc(function).partition("\nArgs:\n")[2].partition("\n\n")[0]
+        documented = re.findall(r"^    \**(\w+): \S", section, re.MULTILINE)
+        assert set(documented) == set(inspect.signature(function).parameters) - {"self"}, function
+
+
+def records_in(hint):
+    if dataclasses.is_dataclass(hint):
+        yield hint
+        parts = typing.get_type_hints(hint).values()
+    else:
+        parts = typing.get_args(hint)
+    for part in parts:
+        yield from records_in(part)
+
+
+def test_the_reference_has_every_record_that_a_function_returns():
+    page = (Path(__file__).parents[1] / "docs/api.md").read_text()
+    returned = (inspect.signature(function).return_annotation for function in public_functions())
+    records = {record for hint in returned for record in records_in(hint) if record.__name__ not in rimshot.__all__}
+    assert {f"{record.__module__}.{record.__name__}" for record in records} == set(
+        re.findall(r"autoclass:: (.+)", page)
+    )
 
 
 def test_help_shows_the_functions_own_defaults(rimshot_command, capsys):
@@ -76,30 +167,55 @@ def test_a_model_that_a_function_cannot_use_is_refused():
 
 @pytest.fixture(scope="module")
 def extended(tmp_path_factory):
-    """Run Python on a copy of the package that has one more module and one more entry."""
+    """Run Python on a copy of the package that has one more module, with an entry for each of its functions."""
     root = tmp_path_factory.mktemp("extended")
     package = shutil.copytree(
         Path(rimshot.__file__).parent, root / "rimshot", ignore=shutil.ignore_patterns("training")
     )
-    (package / "shouting.py").write_text(MODULE)
+    (package / "echoes.py").write_text(MODULE)
     entries = package / "commands.py"
     entries.write_text(entries.read_text("utf-8").replace("_ENTRIES = (\n", ENTRY), "utf-8")
     env = os.environ | {"PYTHONPATH": str(root), "PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
-    return lambda *arguments: subprocess.check_output([sys.executable, *arguments], env=env, cwd=root, text=True)
+
+    def run(*arguments, **variables):
+        command = [sys.executable, *arguments]
+        return subprocess.run(command, env=env | variables, cwd=root, text=True, capture_output=True, check=False)
+
+    return run
 
 
 def test_a_new_command_works_in_python(extended):
-    assert extended("-c", "import rimshot; print(rimshot.shout('hi', marks=2).shouted)") == "HI!!\n"
+    program = "import rimshot; print(rimshot.echo('a cat', 'cat').places, rimshot.turn('cat'))"
+    assert extended("-c", program).stdout == "[1] [Turning(text='atc')]\n"
 
 
 def test_a_new_command_works_on_the_command_line(extended, tmp_path):
-    assert extended("-m", "rimshot", "shout", "hi") == "hi  shouted HI!\n"
-    (tmp_path / "in.csv").write_text("id,text\n1,hi\n2,\n")
-    printed = extended(
-        "-m", "rimshot", "shout", "-i", tmp_path / "in.csv", "-o", tmp_path / "out.csv", "--marks=2", "--json"
+    echo = ("-m", "rimshot", "echo")
+    assert "find 100% of" in extended("-m", "rimshot", "--help").stdout
+    assert "added to 100% of places (default: 0)" in " ".join(extended(*echo, "--help").stdout.split())
+    assert extended(*echo, "the cat", "cat").stdout.startswith('cat  first {"text": "cat", "at": 0} · words')
+    assert extended("-m", "rimshot", "word", "turn", "cat", "--json").stdout == '{"text": "atc"}\n'
+
+    (tmp_path / "in.csv").write_text("before,answer\nthe cat,a cat\nno,\n")
+    output = tmp_path / "out.parquet"
+    done = extended(
+        *echo, "-i", tmp_path / "in.csv", "-o", output, "--setup-line-column=before", "--shift=-2", "--json"
     )
-    assert [*map(json.loads, printed.splitlines())] == EXPECTED
-    assert (tmp_path / "out.csv").read_text() == "id,text,shouted,error\n1,hi,HI!!,\n2,,,text is empty\n"
+    assert [*map(json.loads, done.stdout.splitlines())] == EXPECTED
+    assert pyarrow.parquet.read_table(output, columns=[*EXPECTED[0]]).to_pylist() == EXPECTED
+
+
+@pytest.mark.skipif(core_count() < 2, reason="one core gets no worker processes")
+def test_a_new_command_resumes_after_a_worker_is_killed(extended, tmp_path):
+    (tmp_path / "in.csv").write_text("setup,answer\n" + "".join(f"cat,cat {number}\n" for number in range(160)))
+    command = ("-m", "rimshot", "echo", "-i", tmp_path / "in.csv", "-o", tmp_path / "out.csv", "--pause=0.02")
+    killed = extended(*command, FATAL_REPLY="cat 159")
+    assert (killed.returncode, "A worker process was stopped" in killed.stderr) == (2, True)
+    assert "Resuming" in extended(*command).stderr
+    with (tmp_path / "out.csv").open(newline="") as file:
+        _, *rows = csv.reader(file)
+    word = '{"text": "cat", "at": 0}'
+    assert rows == [["cat", f"cat {number}", word, word, "[0]", "2", ""] for number in range(160)]
 
 
 def test_a_new_command_works_over_http(extended):
@@ -109,9 +225,14 @@ def test_a_new_command_works_over_http(extended):
 
         with application(jobs=1) as app:
             client = TestClient(app, "http://localhost", client=("127.0.0.1", 1))
-            print(client.post("/v1/shout", json={"text": ["hi", ""], "marks": 2}).text)
+            print(client.post("/v1/echo", json={"reply": ["a cat", ""], "setup_line": "cat", "shift": -2}).text)
+            print(client.post("/v1/word/turn", json={"word": ["cat", "ox"]}).text)
+            print(client.get("/openapi.json").json()["paths"]["/v1/echo"]["post"]["description"])
     """
-    assert json.loads(extended("-c", program)) == EXPECTED
+    echoes, turnings, description = extended("-c", program).stdout.splitlines()
+    assert json.loads(echoes) == EXPECTED
+    assert json.loads(turnings) == [[{"text": "atc"}], [{"text": "xo"}]]
+    assert description == "Find 100% of a TV reply's echoes."
 
 
 @pytest.mark.skipif(not (find_spec("pyspark") and shutil.which("java")), reason="needs PySpark and Java")
@@ -122,7 +243,8 @@ def test_a_new_command_works_on_spark(extended):
         from rimshot import spark
 
         with SparkSession.builder.master("local[1]").config("spark.ui.enabled", "false").getOrCreate() as session:
-            frame = session.sql("SELECT * FROM VALUES ('hi'), ('') AS rows(text)")
-            print(json.dumps([row.asDict() for row in spark.shout(frame, marks=2).drop("text").collect()]))
+            frame = session.sql("SELECT * FROM VALUES ('cat', 'a cat'), ('no', '') AS rows(setup, answer)")
+            rows = spark.echo(frame, shift=-2).drop("setup", "answer").collect()
+            print(json.dumps([row.asDict(recursive=True) for row in rows]))
     """
-    assert json.loads(extended("-c", program).splitlines()[-1]) == EXPECTED
+    assert json.loads(extended("-c", program).stdout.splitlines()[-1]) == EXPECTED

@@ -15,6 +15,9 @@ _COUNT = Option("n", int, "how many, at most", "N")
 _SOUND_METHOD = Option("method", Literal["phonemes", "letters"], "letters is the method of Taylor & Mazlack 2004")
 _MOST_INVENTIONS = 1_000
 
+TURN_ROLES = ("label", "text", "speaker", "recording", "gender")
+"""The columns of a table of turns that `study` lets its caller name."""
+
 
 def _detecting_encoders(arguments: Arguments) -> tuple[str, ...]:
     if arguments.get("fast"):

@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+from rimshot.files.names import FORMATS
 from rimshot.tables.table import Column
 
 Arguments = Mapping[str, Any]
@@ -26,7 +27,7 @@ class Option:
         help: What it does, in a few words.
         metavar: What stands for its value in `--help`.
         negated: It is true by default, so the command has `--no-NAME`, which `help` describes.
-        file_columns: The command reads this list from a file, where its column may have these names.
+        file_columns: For a maker: the command reads this list from a file, where its column may have these names.
         local: It is not offered over HTTP, since it names a file or a cost that only this machine's user may choose.
     """
 
@@ -39,11 +40,31 @@ class Option:
     local: bool = False
 
 
+FORMAT = Option("format", Literal[FORMATS], "the format, if the file does not show it")
+ENCODING = Option("encoding", str, "the encoding, if it cannot be worked out", "NAME")
+SHEET = Option("sheet", str, "the sheet, if a workbook has several that fit", "NAME")
+
+
+def table_options(*roles: str) -> tuple[Option, ...]:
+    """Return the options for reading a table with these columns."""
+    return (*map(column_option, roles), SHEET, ENCODING, FORMAT)
+
+
+def column_option(role: str) -> Option:
+    return Option(f"{role}_column", str, f"the {role} column, if it is not obvious", "NAME")
+
+
+def as_sentence(summary: str) -> str:
+    """Unlike `str.capitalize`, this keeps the capitals of names."""
+    return f"{summary[0].upper()}{summary[1:]}."
+
+
 @dataclass(frozen=True, slots=True)
 class Input:
     """What a function works on, under its `keyword`. In a table it is the `column`.
 
-    `splitter` names the public function that makes texts of a file's lines, where one text may span several.
+    A row function gets "" for a row that has no value. `splitter` names the public function that makes texts of a
+    file's lines, where one text may span several.
     """
 
     keyword: str

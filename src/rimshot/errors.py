@@ -14,19 +14,21 @@ _EXTRAS = {
     "train": ("pooch", "torch", "transformers", "sklearn"),
 }
 # Functions take these from the environment, where the command also has an option.
-_VARIABLES = {"cache": "RIMSHOT_CACHE", "base": "RIMSHOT_BASE"}
+VARIABLES = {"cache": "RIMSHOT_CACHE", "base": "RIMSHOT_BASE"}
 
 
 @dataclass(frozen=True, slots=True)
 class Fix:
     """An option that mends an error: its Python keyword, and a value to give it, or a word such as NAME for one.
 
-    `keyword` is what a Python caller writes, where that is not `option`.
+    `keyword` is what a Python caller writes, where that is not `option`. An option for reading a file also says what
+    to do `otherwise`, since not every file that a function reads has such options: see `offering`.
     """
 
     option: str
     value: str | bool | None = None
     keyword: str | None = None
+    otherwise: str | None = None
 
 
 Wording = Callable[[Fix], str]
@@ -38,8 +40,8 @@ def as_keyword(fix: Fix) -> str:
     >>> as_keyword(Fix("text_column", "body")), as_keyword(Fix("start")), as_keyword(Fix("cache", "DIR"))
     ('text_column="body"', '`start`', 'RIMSHOT_CACHE')
     """
-    if fix.option in _VARIABLES:
-        return _VARIABLES[fix.option]
+    if fix.option in VARIABLES:
+        return VARIABLES[fix.option]
     keyword = fix.keyword or fix.option
     return f"`{keyword}`" if fix.value is None else f"{keyword}={_as_code(fix.value)}"
 
@@ -88,6 +90,19 @@ class RimshotError(Exception):
 
     def __str__(self) -> str:
         return f"{self.cause} {advice(self.remedy, *self.fixes)}".strip()
+
+
+@contextmanager
+def offering(*options: str) -> Iterator[None]:
+    """Mark a block or function that reads a file with only these options, so that its errors advise no other."""
+    try:
+        yield
+    except RimshotError as error:
+        ways_out = [fix.otherwise for fix in error.fixes if fix.otherwise and fix.option not in options]
+        if ways_out:
+            error.remedy = " ".join(ways_out)
+            error.fixes = ()
+        raise
 
 
 def has_extra(extra: str) -> bool:

@@ -15,7 +15,7 @@ from typing import Any
 
 import rimshot
 from rimshot.commands import COMMANDS
-from rimshot.declarations import Arguments, Command
+from rimshot.declarations import Arguments, Command, as_sentence
 from rimshot.errors import RimshotError, require_extra
 from rimshot.files.digests import digest
 from rimshot.models.backends import prepare_encoders
@@ -61,9 +61,16 @@ def _over_frame(command: Command) -> Callable[..., DataFrame]:
         return _with_results(frame, inputs, command, options, models)
 
     function.__name__ = command.function
-    function.__doc__ = f"{command.summary.capitalize()}, in each row. See `rimshot.{command.function}`."
+    function.__doc__ = _docstring(command)
     function.__signature__ = signature  # type: ignore[attr-defined]
     return function
+
+
+def _docstring(command: Command) -> str:
+    lines = [as_sentence(f"{command.summary}, in each row"), "", "Args:", "    df: The frame to add the results to."]
+    for source, column in zip(command.inputs, command.columns, strict=True):
+        lines.append(f"    {column.role}: The column, by name or as an expression, that holds {source.help}.")
+    return "\n".join([*lines, "", f"The other options are those of `rimshot.{command.function}`."])
 
 
 def _signature(command: Command) -> inspect.Signature:

@@ -13,7 +13,7 @@ from rimshot import __version__
 from rimshot.cli import functions, serve, survey, tasks
 from rimshot.cli.options import Parser, as_flag
 from rimshot.cli.terminal import printable
-from rimshot.errors import RimshotError, worded_by
+from rimshot.errors import VARIABLES, RimshotError, worded_by
 
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
@@ -26,6 +26,7 @@ def _parser() -> argparse.ArgumentParser:
         epilog='Try: rimshot detect "Does this make espresso?" --about "Swiss Army knife"',
     )
     parser.add_argument("--version", action="version", version=f"rimshot {__version__}")
+    parser.set_defaults(cache=None, base=None, verbose=False)  # for the commands that load no model
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for module in (functions, tasks, survey, serve):
         module.add_commands(commands)
@@ -63,9 +64,9 @@ def _run(options: argparse.Namespace) -> int:
 
 
 def _prepare_process(options: argparse.Namespace) -> None:
-    for variable, value in (("RIMSHOT_CACHE", options.cache), ("RIMSHOT_BASE", options.base)):
-        if value is not None:
-            os.environ[variable] = value
+    for option, variable in VARIABLES.items():
+        if getattr(options, option) is not None:
+            os.environ[variable] = getattr(options, option)
     # NumPy's products here are small, and its idle threads would spin on the encoder's cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -4,19 +4,19 @@ import argparse
 import sys
 from functools import partial
 
-from rimshot.cli.options import add_output_options, models_of, options_of
+from rimshot.cli.options import add_option, add_output_options, help_text, models_of, options_of
 from rimshot.cli.terminal import printable
-from rimshot.declarations import Command, Option
+from rimshot.declarations import ENCODING, Command, Option
+from rimshot.errors import offering
 
 
 def add_arguments(parser: argparse.ArgumentParser, command: Command) -> None:
     [source] = command.inputs
-    parser.add_argument(
-        "words", nargs="+" if source.required else "*", metavar=source.keyword.upper(), help=source.help
-    )
+    count = "+" if source.required else "*"
+    parser.add_argument(source.keyword, nargs=count, metavar=source.keyword.upper(), help=help_text(source.help))
     add_output_options(parser)
     if any(option.file_columns for option in command.options):
-        parser.add_argument("--encoding", metavar="NAME", help="the encoding of a FILE, if it cannot be worked out")
+        add_option(parser, ENCODING)
 
 
 def run(command: Command, given: argparse.Namespace) -> None:
@@ -24,8 +24,10 @@ def run(command: Command, given: argparse.Namespace) -> None:
     from rimshot.cli.views import view_of
 
     arguments = options_of(command, given)
-    if given.words:
-        arguments[command.inputs[0].keyword] = " ".join(given.words)
+    [source] = command.inputs
+    words = getattr(given, source.keyword)
+    if words:
+        arguments[source.keyword] = " ".join(words)
     files = []
     for option in command.options:
         if option.file_columns and option.name in arguments:
@@ -40,6 +42,7 @@ def run(command: Command, given: argparse.Namespace) -> None:
         print(printable(shortfall), file=sys.stderr)
 
 
+@offering("encoding")
 def _texts_in(path: str, option: Option, encoding: str | None) -> list[str]:
     from rimshot.tables.read import Layout, read_cells
     from rimshot.tables.table import Column

@@ -2,11 +2,12 @@
 
 import argparse
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args, get_origin
 
-from rimshot.declarations import Command
+from rimshot.clock import seconds_of
+from rimshot.declarations import Channel, Command, Files, Option, Seconds, as_sentence, table_options
 from rimshot.errors import Fix
-from rimshot.files.names import FORMATS
 
 if TYPE_CHECKING:
     from rimshot.models.in_use import Models
@@ -15,8 +16,29 @@ if TYPE_CHECKING:
 Subcommands: TypeAlias = "argparse._SubParsersAction[Parser]"
 
 _FOR_THE_COMMAND = ("run", "task", "output", "json", "cache", "base", "verbose")
-_LAYOUT = ("format", "encoding", "sheet", "text_column", "about_column", "label_column", "speaker_column")
 _SHORT_FLAGS = {"n": "-n", "table": "-i", "output": "-o"}
+
+
+def _time(text: str) -> float:
+    try:
+        return seconds_of(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError("give seconds, or a time such as 1:30") from None
+
+
+def _channel(text: str) -> int | str:
+    return int(text) if text.isdecimal() else text
+
+
+_PARSED_AS: dict[Any, dict[str, Any]] = {
+    int: {"type": int},
+    float: {"type": float},
+    str: {},
+    list[str]: {"action": "append"},
+    Files: {"action": "extend", "nargs": "+"},
+    Seconds: {"type": _time},
+    Channel: {"type": _channel},
+}
 
 
 class Parser(argparse.ArgumentParser):
@@ -44,7 +66,7 @@ class Parser(argparse.ArgumentParser):
         while self._defaults_to_show:
             action, default = self._defaults_to_show.pop()
             if default() not in (None, ()):
-                action.help = f"{action.help} (default: {default()})"
+                action.help = f"{action.help} (default: {help_text(str(default()))})"
         return super().format_help()
 
 
@@ -61,13 +83,34 @@ def as_flag(fix: Fix) -> str:
     return f"{flag} {fix.value}" if isinstance(fix.value, str) else flag
 
 
+def help_text(text: str) -> str:
+    """Keep argparse from reading a percent sign as a format."""
+    return text.replace("%", "%%")
+
+
+def add_option(parser: argparse._ActionsContainer, option: Option) -> argparse.Action:
+    """An option that is not given stays None, and is not passed on."""
+    settings: dict[str, Any]
+    if option.kind is bool:
+        settings = {"action": "store_const", "const": not option.negated}
+    elif get_origin(option.kind) is Literal:
+        choices = get_args(option.kind)
+        settings = {"choices": choices, "type": type(choices[0])}
+    elif option.file_columns:
+        settings = {"metavar": "FILE"}
+    else:
+        settings = {"metavar": option.metavar, **_PARSED_AS[option.kind]}
+    flag = as_flag(Fix(option.name, False if option.negated else None))
+    return parser.add_argument(flag, dest=option.name, help=help_text(option.help), **settings)
+
+
 def add_command(
     commands: Subcommands, name: str, summary: str, run: Callable[[argparse.Namespace], None], examples: str = ""
 ) -> Parser:
     parser = commands.add_parser(
         name,
-        help=summary,
-        description=f"{summary[0].upper()}{summary[1:]}.",
+        help=help_text(summary),
+        description=as_sentence(summary),
         epilog=f"examples:\n{examples}" if examples else None,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
@@ -76,7 +119,7 @@ def add_command(
 
 
 def add_group(commands: Subcommands, name: str, summary: str, member: str = "COMMAND") -> Subcommands:
-    parser = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+    parser = commands.add_parser(name, help=help_text(summary), description=as_sentence(summary))
     return parser.add_subparsers(title=f"{member.lower()}s", metavar=member, required=True)
 
 
@@ -89,9 +132,10 @@ def add_model_option(parser: argparse.ArgumentParser, tasks: Sequence[str] = ())
         parser.add_argument("--model", metavar="DIR", help=purpose)
 
 
-def add_machine_options(parser: argparse.ArgumentParser) -> None:
+def add_machine_options(parser: argparse.ArgumentParser, *, jobs: bool = True) -> None:
     group = parser.add_argument_group("this machine")
-    group.add_argument("--jobs", type=int, metavar="N", help="cores to use (default: all that are allowed)")
+    if jobs:
+        group.add_argument("--jobs", type=int, metavar="N", help="cores to use (default: all that are allowed)")
     group.add_argument("--cache", metavar="DIR", help="where downloads are kept (or set RIMSHOT_CACHE)")
     group.add_argument("--base", metavar="DIR", help="a copy of the base model (or set RIMSHOT_BASE)")
     group.add_argument("--verbose", action="store_true", help="log progress even when not on a terminal")
@@ -110,11 +154,8 @@ def add_input_options(parser: argparse.ArgumentParser, purpose: str, *roles: str
 
 
 def add_layout_options(group: argparse._ArgumentGroup, *roles: str) -> None:
-    for role in roles:
-        group.add_argument(f"--{role}-column", metavar="NAME", help=f"the {role} column, if it is not obvious")
-    group.add_argument("--sheet", metavar="NAME", help="the sheet, if a workbook has several that fit")
-    group.add_argument("--encoding", metavar="NAME", help="the encoding, if it cannot be worked out")
-    group.add_argument("--format", choices=FORMATS, help="the format, if the file does not show it")
+    for option in table_options(*roles):
+        add_option(group, option)
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
@@ -149,4 +190,4 @@ def models_of(command: Command, given: argparse.Namespace) -> "Models":
 def layout_of(options: argparse.Namespace) -> "Layout":
     from rimshot.tables.read import Layout
 
-    return Layout(**{name: getattr(options, name) for name in _LAYOUT if name in options})
+    return Layout(**{field.name: getattr(options, field.name, None) for field in fields(Layout)})

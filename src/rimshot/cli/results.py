@@ -5,15 +5,16 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
-from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 from rimshot.cli.terminal import printable, progress_bar, styled
 from rimshot.cli.views import View
+from rimshot.errors import Fix, advice
 from rimshot.runner.row_function import RowFunction
 from rimshot.runner.tables import TableFile, run_table
 from rimshot.tables.json_lines import json_line
+from rimshot.tables.schema import values_getter
 from rimshot.tables.table import Column, Row, Table, count_of, text_of
 
 _SHOWN_CHARACTERS = 300
@@ -67,7 +68,7 @@ class _Report:
         self._progress = progress
         self._is_file = is_file
         self._names = [field.name for field in fields(result_type)]
-        self._values = attrgetter(*self._names)
+        self._values = values_getter(result_type)
         self._total = 0
         self._done = 0
         self._failed = 0
@@ -76,10 +77,10 @@ class _Report:
 
     def start(self, table: Table, missing: Sequence[Column]) -> None:
         self._total = table.row_count
-        for column in missing:
-            if self._view.mentions_missing_columns:
-                option = f"--{column.role}-column"
-                print(f"Found no {column.role} column. If there is one, name it with {option}.", file=sys.stderr)
+        if self._is_file and self._view.mentions_missing_columns:
+            for column in missing:
+                note = f"Found no {column.role} column. If there is one, name it with {{}}."
+                print(advice(note, Fix(f"{column.role}_column")), file=sys.stderr)
 
     def add(self, cells: Row, result: Any) -> None:
         if not self._done % _ROWS_PER_UPDATE:

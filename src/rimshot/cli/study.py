@@ -8,14 +8,15 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rimshot.cli.options import options_of
+from rimshot.cli.options import add_option, options_of
 from rimshot.cli.terminal import printable, progress_bar, styled
-from rimshot.declarations import Command
+from rimshot.commands import TURN_ROLES
+from rimshot.declarations import Command, column_option
+from rimshot.tables.table import count_of
 
 if TYPE_CHECKING:
     from rimshot.studies.results import Study
 
-_ROLES = ("label", "text", "speaker", "recording", "gender")
 _WIDEST = 110
 
 
@@ -26,12 +27,12 @@ def add_arguments(parser: argparse.ArgumentParser, command: Command) -> None:
     )
     parser.add_argument("--json", action="store_true", help="print the whole result as a line of JSON")
     table = parser.add_argument_group("reading a table")
-    for role in _ROLES:
-        table.add_argument(f"--{role}-column", metavar="NAME", help=f"the {role} column, if it is not obvious")
+    for role in TURN_ROLES:
+        add_option(table, column_option(role))
 
 
 def run(command: Command, given: argparse.Namespace) -> None:
-    chosen = {role: getattr(given, f"{role}_column") for role in _ROLES}
+    chosen = {role: getattr(given, f"{role}_column") for role in TURN_ROLES}
     columns = {role: name for role, name in chosen.items() if name is not None}
     arguments = options_of(command, given) | {"turns": given.turns, "output": given.output, "columns": columns}
     with progress_bar() as show:
@@ -54,7 +55,7 @@ def _summarise(result: "Study") -> None:
         width = min(shutil.get_terminal_size().columns, _WIDEST)
         return textwrap.fill(printable(text), width, initial_indent="- ", subsequent_indent="  ")
 
-    recordings = "1 recording" if result.recording_count == 1 else f"{result.recording_count:,} recordings"
+    recordings = count_of(result.recording_count, "recording")
     print(styled(f"{result.turn_count:,} turns in {recordings}, {result.humorous_share:.1%} humorous", "magenta"))
     for heading, sentences, style in (("Findings", result.findings, "green"), ("Limits", result.notes, "yellow")):
         if sentences:

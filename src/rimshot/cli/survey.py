@@ -9,10 +9,18 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rimshot.cli.options import Subcommands, add_command, add_group, add_input_options, given_options
+from rimshot.cli.options import (
+    Subcommands,
+    add_command,
+    add_group,
+    add_input_options,
+    add_machine_options,
+    given_options,
+)
 from rimshot.cli.serve import add_address_options
 from rimshot.cli.terminal import printable, styled
 from rimshot.errors import RimshotError, require_extra
+from rimshot.tables.table import count_of
 
 if TYPE_CHECKING:
     from rimshot.surveys.labels import LabelResults
@@ -70,8 +78,6 @@ def add_commands(commands: Subcommands) -> None:
     add_input_options(importing, "a row for each answer", "task", "rater", "answer")
 
     _add_rater_commands(group)
-    for parser in group.choices.values():
-        parser.set_defaults(cache=None, base=None, verbose=None)
 
 
 def _add_rater_commands(group: Subcommands) -> None:
@@ -111,6 +117,7 @@ def _add_create_commands(kinds: Subcommands) -> None:
         )
         parser.add_argument("--model", action="append", metavar="DIR", help="fill with any model that `rewrite` takes")
         add_input_options(parser, "original headlines, with any other versions", "text")
+        add_machine_options(parser, jobs=False)
 
 
 def _with_table(options: argparse.Namespace) -> dict[str, Any]:
@@ -263,8 +270,7 @@ def _export(options: argparse.Namespace) -> None:
     from rimshot.surveys.exchange import export_survey
 
     exported = export_survey(output=options.output, **given_options(options))
-    rows = "1 row" if exported.rows == 1 else f"{exported.rows:,} rows"
-    print(printable(f"Wrote {rows} to {options.output}."))
+    print(printable(f"Wrote {count_of(exported.rows, 'row')} to {options.output}."))
     if exported.unpaired:
         print(f"Jokes left out for want of a serious partner: {exported.unpaired:,}.", file=sys.stderr)
     if exported.uncounted:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
-from typing import Any
+from typing import Literal
 
 import rimshot
 from rimshot.cli.options import (
@@ -17,27 +17,30 @@ from rimshot.cli.options import (
     add_input_options,
     add_machine_options,
     add_model_option,
+    add_option,
     given_options,
 )
 from rimshot.cli.terminal import print_figures, printable
+from rimshot.declarations import Files, Option
 from rimshot.tasks import MEASURABLE, TASKS, TRAINABLE, Action
 
 _NOTE_CHARACTERS = 240
 # The options that only some tasks take.
-_OPTIONS: dict[str, dict[str, Any]] = {
-    "catalogue": {"metavar": "FILE", "help": "titles with questions, reviews or descriptions"},
-    "cmudict": {"metavar": "FILE", "help": "the file cmudict.dict"},
-    "epochs": {"type": int, "metavar": "N", "help": "passes over the pairs (default: 60)"},
-    "false_alarms": {"type": float, "metavar": "RATE", "help": "serious texts that it may call joke"},
-    "held_out": {"metavar": "DIR", "help": "the held_out folder of a clone of Rimshot, if you run outside one"},
-    "joke_share": {"type": float, "metavar": "SHARE", "help": "of your real traffic, for precision"},
-    "music": {"nargs": "+", "metavar": "DIR", "help": "folders of music (default: Debian's)"},
-    "part": {"choices": ("dev", "test"), "help": "of the public data (default: test)"},
-    "quick": {"action": "store_true", "help": "skip or shorten what takes many minutes"},
-    "seq2seq": {"metavar": "DIR", "help": "a folder made by `train seq2seq`, to set beside it"},
-    "split": {"choices": ("official", "paper"), "help": "of Humicroedit (default: official)"},
-    "wordnet": {"metavar": "DIR", "help": "the folder that holds data.noun"},
-}
+_TASK_OPTIONS = (
+    Option("catalogue", str, "titles with questions, reviews or descriptions", "FILE"),
+    Option("cmudict", str, "the file cmudict.dict", "FILE"),
+    Option("epochs", int, "passes over the pairs (default: 60)", "N"),
+    Option("false_alarms", float, "serious texts that it may call joke", "RATE"),
+    Option("held_out", str, "the held_out folder of a clone of Rimshot, if you run outside one", "DIR"),
+    Option("joke_share", float, "of your real traffic, for precision", "SHARE"),
+    Option("music", Files, "folders of music (default: Debian's)", "DIR"),
+    Option("part", Literal["dev", "test"], "of the public data (default: test)"),
+    Option("quick", bool, "skip or shorten what takes many minutes"),
+    Option("seq2seq", str, "a folder made by `train seq2seq`, to set beside it", "DIR"),
+    Option("split", Literal["official", "paper"], "of Humicroedit (default: official)"),
+    Option("wordnet", str, "the folder that holds data.noun", "DIR"),
+)
+_OPTIONS = {option.name: option for option in _TASK_OPTIONS}
 
 
 def _add_task(
@@ -59,7 +62,7 @@ def _add_task_options(task: str, action: Action, parser: Parser) -> None:
         elif option == "turns":
             parser.add_argument("-i", "--input", nargs="+", metavar="TURNS", help="your turns: all that `study` reads")
         else:
-            parser.add_argument(f"--{option.replace('_', '-')}", **_OPTIONS[option])
+            add_option(parser, _OPTIONS[option])
     if TASKS[task].columns:
         add_input_options(parser, "your labelled rows", *TASKS[task].columns)
     parser.add_argument(

@@ -8,6 +8,7 @@ import rimshot
 from rimshot.cli.terminal import printable, styled
 from rimshot.clock import clock
 from rimshot.declarations import Arguments, Command
+from rimshot.tables.table import text_of
 
 if TYPE_CHECKING:
     from rimshot import (
@@ -29,9 +30,9 @@ _UNDER_THE_TEXT = "\n" + " " * 14
 
 
 def _fields(texts: list[str], result: Any) -> str:
-    shown = (field.name for field in fields(result) if field.name != "error")
-    values = " · ".join(f"{name} {getattr(result, name)}" for name in shown)
-    return "  ".join([*texts[:1], styled(printable(values), "dim")])
+    values = {field.name: text_of(getattr(result, field.name)) for field in fields(result)}
+    listed = " · ".join(f"{name} {value}" for name, value in values.items() if value)
+    return "  ".join([*texts[:1], styled(printable(listed), "dim")])
 
 
 @dataclass(frozen=True, slots=True)

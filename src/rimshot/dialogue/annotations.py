@@ -18,7 +18,7 @@ from rimshot.dialogue.subtitles import read_subtitles
 from rimshot.dialogue.textgrid import textgrid_tiers
 from rimshot.dialogue.tiers import annotation_of, event_kind
 from rimshot.dialogue.time_units import MILLISECONDS, SECONDS, in_seconds, units_per_second
-from rimshot.errors import RimshotError
+from rimshot.errors import RimshotError, offering
 from rimshot.files.formats import DOCUMENTS, format_of
 from rimshot.files.names import names_a_table
 from rimshot.files.source import Source, open_source
@@ -68,6 +68,7 @@ _COLUMNS = [
 ]
 
 
+@offering("encoding")
 def read_annotation(
     path: Path,
     *,
@@ -93,6 +94,7 @@ def read_annotation(
     return annotation
 
 
+@offering("encoding")
 def recordings_named_in(path: Path, encoding: str | None) -> set[str]:
     """Return the recordings that a table, an RTTM file or an ELAN export names. Other formats name none."""
     try:

@@ -10,7 +10,7 @@ _BLOCK = 1 << 16
 _AS_LIKELY = 0.8
 _USUAL = "Windows-1252"
 _REPLACEMENT = "\ufffd"
-_OPTION = Fix("encoding")
+_OPTION = Fix("encoding", otherwise="Save it as UTF-8.")
 _NAME_IT = "Save it as UTF-8, or name its encoding with {}, such as cp1252, cp1250, mac-roman or gbk."
 
 # The Windows code pages agree on these, so they tell nothing.

@@ -22,7 +22,7 @@ REVISIONS = {
 }
 
 _PROBE_SECONDS = 15
-_OTHER_WAYS = "docs/install.md has other ways to get it, and `detect --fast` needs no download."
+_OTHER_WAYS = "docs/install.md has other ways to get it, and says what needs no download."
 
 
 def hub_folder(name: str, files: Sequence[str], *, refresh: bool = False) -> Path:

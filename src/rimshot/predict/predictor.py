@@ -13,7 +13,7 @@ from rimshot.commands import COMMANDS
 from rimshot.dialogue.labels import as_spoken, without_notes
 from rimshot.dialogue.speakers import speakers_and_words
 from rimshot.dialogue.transcripts import Transcript, transcript_in, transcript_of
-from rimshot.errors import RimshotError
+from rimshot.errors import RimshotError, offering
 from rimshot.files.formats import Format, format_of
 from rimshot.files.source import Source, open_source
 from rimshot.inputs import column_of, fault_in
@@ -181,7 +181,9 @@ def predict_laughs(
         if not (text_column or speaker_column or is_table(source, format)):
             return predictor.predict(transcript_lines(transcript_of(source, format)), jobs)
     layout = Layout(encoding=encoding, sheet=sheet, text_column=text_column, speaker_column=speaker_column)
-    return list(predictor.predict_rows(read_cells(script, predictor.columns(layout), layout), jobs))
+    with offering("encoding", "sheet", "text_column", "speaker_column"):
+        rows = read_cells(script, predictor.columns(layout), layout)
+    return list(predictor.predict_rows(rows, jobs))
 
 
 def _given_lines(texts: Sequence[str]) -> list[ScriptLine]:

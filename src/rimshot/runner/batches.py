@@ -3,13 +3,14 @@
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import closing
 from functools import partial
 from itertools import chain
 from typing import Any
 
 from rimshot.declarations import Arguments, Command
+from rimshot.errors import Fix, RimshotError
 from rimshot.inputs import in_batches
 from rimshot.models.in_use import Models
 from rimshot.system import core_count
@@ -55,9 +56,14 @@ def _in_workers(call: Callable[[Batch], list[Any]], batches: Iterator[Batch], co
 
     pending: deque[Future[list[Any]]] = deque()
     with closing(Workers(cores)) as workers:
-        for batch in batches:
-            pending.append(workers.submit(call, batch))
-            if len(pending) > cores * _BATCHES_AHEAD_PER_CORE:
+        try:
+            for batch in batches:
+                pending.append(workers.submit(call, batch))
+                if len(pending) > cores * _BATCHES_AHEAD_PER_CORE:
+                    yield pending.popleft().result()
+            while pending:
                 yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        except BrokenExecutor:
+            raise RimshotError(
+                "A worker process was stopped, perhaps for want of memory.", "Run again with {}.", Fix("jobs", "1")
+            ) from None

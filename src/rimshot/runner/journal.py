@@ -7,8 +7,7 @@ import time
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import astuple, fields
-from operator import attrgetter
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,7 @@ import msgpack
 from rimshot.errors import RimshotError
 from rimshot.files.digests import installation_digest
 from rimshot.system import companion
-from rimshot.tables.schema import builder
+from rimshot.tables.schema import builder, values_getter
 
 SAVE_SECONDS = 2.0
 
@@ -74,7 +73,7 @@ class Journal:
             yield result
 
     def _save(self, results: list[Any]) -> None:
-        values = attrgetter(*(field.name for field in fields(self._result_type)))
+        values = values_getter(self._result_type)
         batch = (self._key, self.count, [*map(values, results)])
         packed = zlib.compress(msgpack.packb(batch, default=astuple, unicode_errors=_SURROGATES), 1)
         if not self.count:

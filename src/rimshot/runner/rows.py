@@ -1,12 +1,11 @@
 """Joining a table's rows to a function's results."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import fields
 from itertools import tee
-from operator import attrgetter
 from typing import Any, Protocol
 
 from rimshot.runner.row_function import RowFunction
+from rimshot.tables.schema import values_getter
 from rimshot.tables.table import Column, Row, Table, without_error
 
 
@@ -39,7 +38,7 @@ def scored_rows(function: RowFunction, table: Table, fixed: Mapping[str, str], o
     def scored() -> Iterator[Row]:
         pairs, ahead = tee(with_cells())
         results = function.results(cells for _, cells in ahead)
-        values = attrgetter(*(field.name for field in fields(function.result_type)))
+        values = values_getter(function.result_type)
         for (row, cells), result in zip(pairs, results, strict=True):
             observer.add(cells, result)
             yield [*row, *values(result)]

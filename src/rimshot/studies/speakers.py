@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from rimshot.dialogue.labelling import MULTI
-from rimshot.errors import RimshotError
+from rimshot.errors import RimshotError, offering
 from rimshot.tables.read import Layout, read_cells
 from rimshot.tables.table import Column, MissingColumn, text_of
 
@@ -55,6 +55,7 @@ def speaker_groups(persons: Sequence[str], guest_share: float) -> list[str]:
     return [GUEST if name in guests else name for name in persons]
 
 
+@offering("encoding")
 def read_genders(source: str | os.PathLike[str] | Mapping[str, str], encoding: str | None = None) -> dict[str, str]:
     if isinstance(source, Mapping):
         return genders_by_key(source.items(), "The mapping of speakers")

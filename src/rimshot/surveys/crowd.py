@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from rimshot.errors import Fix, RimshotError
+from rimshot.errors import Fix, RimshotError, offering
 from rimshot.surveys.forms import Question, SurveyForm
 from rimshot.surveys.records import Assignment, Review
 from rimshot.surveys.whole import WholeTable, read_whole
@@ -35,6 +35,7 @@ _EMPTY = ("", "{}")
 _TICKS = ("true", "on", "1")
 
 
+@offering("format", "encoding", "sheet", "task_column", "rater_column", "answer_column")
 def read_assignments(
     table: PathLike,
     form: SurveyForm,

@@ -10,7 +10,7 @@ from itertools import combinations
 from pathlib import Path
 
 from rimshot.commands import COMMANDS
-from rimshot.errors import RimshotError
+from rimshot.errors import RimshotError, offering
 from rimshot.inputs import fault_in
 from rimshot.models.in_use import ModelChoice, Models
 from rimshot.surveys.agreement import FIRST_RATERS
@@ -110,6 +110,7 @@ def create_survey(
     return Design(len(tasks), sum(task.wanted for task in tasks), names, dict(left_out))
 
 
+@offering("format", "encoding", "sheet", "text_column", "about_column", "picture_column")
 def _read_questions(table: PathLike, layout: Layout, picture_column: str | None) -> WholeTable:
     columns = [
         text_column(layout.text_column),
@@ -144,6 +145,7 @@ def _label_tasks(table: PathLike, whole: WholeTable, only: str | None, left_out:
     return tasks
 
 
+@offering("format", "encoding", "sheet", "text_column")
 def _read_headlines(table: PathLike, layout: Layout, systems: Sequence[str]) -> tuple[WholeTable, list[Versions]]:
     """Return the table, and each row's versions by system, for the systems whose columns are not empty."""
     columns = {"original": Column("text", ("original", *text_column().names), layout.text_column)}

@@ -12,7 +12,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from rimshot.errors import RimshotError
+from rimshot.errors import RimshotError, offering
 from rimshot.surveys.crowd import RATER, REVIEW_COLUMNS, review_of
 from rimshot.surveys.forms import FORMS
 from rimshot.surveys.inference import Contrast, contrast, holm
@@ -224,7 +224,9 @@ def analyse_ratings(
     ratings = []
     answers = 0
     rejected = 0
-    for number, row in enumerate(read_cells(table, [*columns, *REVIEW_COLUMNS], given), 1):
+    with offering("format", "encoding", "sheet", "text_column", "rater_column"):
+        rows = read_cells(table, [*columns, *REVIEW_COLUMNS], given)
+    for number, row in enumerate(rows, 1):
         system, item, text, rater, *cells, status, reject = map(str.strip, row)
         if review_of(status, reject) == "rejected":
             rejected += 1

@@ -103,7 +103,7 @@ def choose_grid(
         raise RimshotError(
             f"{source} has a {wanted[0].role} column on several {noun}s ({', '.join(headers)}).",
             "Choose one with {}.",
-            Fix("sheet", "NAME"),
+            Fix("sheet", "NAME", otherwise=f"Save the one {noun} as a file of its own."),
         )
     if not headers:
         refuse_headerless(source, wanted[0], openings.values())

@@ -81,7 +81,7 @@ def _invalid(source: Source, error: Exception, line: int) -> RimshotError:
     return RimshotError(
         f"{source.name}, line {line}, is not valid JSON ({getattr(error, 'msg', 'too large')}).",
         "Export it again, or add {} if it holds one text a line.",
-        Fix("format", "txt"),
+        Fix("format", "txt", otherwise="Export it again."),
     )
 
 

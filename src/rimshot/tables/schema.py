@@ -1,8 +1,10 @@
 """A result's fields as typed columns, in the types of whatever will hold them."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, is_dataclass
-from typing import Any, Generic, TypeVar, get_args, get_origin, get_type_hints
+from dataclasses import dataclass, fields, is_dataclass
+from operator import attrgetter
+from types import NoneType, UnionType
+from typing import Any, Generic, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 Type = TypeVar("Type")
 
@@ -20,34 +22,64 @@ class TypeSystem(Generic[Type]):
 
     def type_of(self, hint: Any) -> Type:
         """Return the type for a field's annotation."""
-        if get_origin(hint) is tuple:
+        hint = _without_none(hint)
+        if get_origin(hint) in (tuple, list):
             return self.list_of(self.type_of(get_args(hint)[0]))
-        if record := _record_in(hint):
-            return self.record_of(self.columns(record))
+        if _is_record(hint):
+            return self.record_of(self.columns(hint))
+        if get_origin(hint) is Literal:
+            hint = type(get_args(hint)[0])
         return self.scalars[next((kind for kind in (hint, *get_args(hint)) if kind in self.scalars), str)]
 
 
-def _record_in(hint: Any) -> type | None:
-    return next((kind for kind in (hint, *get_args(hint)) if isinstance(kind, type) and is_dataclass(kind)), None)
+def _without_none(hint: Any) -> Any:
+    """Return `X` for `X | None`, and any other annotation as it is."""
+    if get_origin(hint) not in (Union, UnionType):
+        return hint
+    kinds = [kind for kind in get_args(hint) if kind is not NoneType]
+    return kinds[0] if len(kinds) == 1 else hint
+
+
+def _is_record(hint: Any) -> bool:
+    return isinstance(hint, type) and is_dataclass(hint)
+
+
+def values_getter(result_type: type) -> Callable[[Any], tuple[Any, ...]]:
+    """Return a function that gives a result's values, in the order of its fields."""
+    names = [field.name for field in fields(result_type)]
+    get = attrgetter(*names)
+    return get if len(names) > 1 else lambda result: (get(result),)
 
 
 def builder(result_type: type) -> Callable[[tuple[Any, ...]], Any]:
-    """Return the inverse of `dataclasses.astuple`."""
-    nested = []
-    for at, hint in enumerate(get_type_hints(result_type).values()):
-        if record := _record_in(hint):
-            nested.append((at, get_origin(hint) is tuple, builder(record)))
+    """Return the inverse of `dataclasses.astuple`, for values whose lists have all become tuples."""
+    converters = [_converter(hint) for hint in get_type_hints(result_type).values()]
+    nested = [(at, convert) for at, convert in enumerate(converters) if convert is not None]
 
     def build(values: tuple[Any, ...]) -> Any:
         cells = list(values)
-        for at, is_many, inner in nested:
-            if is_many:
-                cells[at] = tuple(map(inner, cells[at]))
-            elif cells[at] is not None:
-                cells[at] = inner(cells[at])
+        for at, convert in nested:
+            cells[at] = convert(cells[at])
         return result_type(*cells)
 
     return build
+
+
+def _converter(hint: Any) -> Callable[[Any], Any] | None:
+    """Return what rebuilds a field from plain tuples, or None if it needs no rebuilding."""
+    hint = _without_none(hint)
+    if _is_record(hint):
+        build = builder(hint)
+        return lambda values: None if values is None else build(values)
+    container = get_origin(hint)
+    if container not in (tuple, list):
+        return None
+    convert_item = _converter(get_args(hint)[0])
+    if convert_item is not None:
+        return lambda items: None if items is None else container(map(convert_item, items))
+    if container is list:
+        return lambda items: None if items is None else list(items)
+    return None
 
 
 def names_beside(columns: Iterable[str], results: Iterable[str]) -> list[str]:

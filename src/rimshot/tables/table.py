@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, is_dataclass, replace
+from dataclasses import asdict, dataclass, field, is_dataclass, replace
 from typing import Any
 
 from rimshot.errors import Fix, RimshotError
@@ -78,7 +78,8 @@ class Column:
 
     def choosing(self, name: str) -> Fix:
         """Return the option that chooses this column by a name."""
-        return Fix(f"{self.role}_column", name, self.keyword)
+        otherwise = f"Give the file one column named {self.names[0] if self.chosen is None else self.chosen}."
+        return Fix(f"{self.role}_column", name, self.keyword, otherwise)
 
     def matches(self, header: Sequence[object]) -> list[int]:
         if self.chosen is not None and self.chosen in header:
@@ -126,10 +127,21 @@ def text_of(cell: object) -> str:
         return cell
     if isinstance(cell, tuple):  # a result's list, whose records get a line each since they may hold a semicolon
         separator = "\n" if cell and is_dataclass(cell[0]) else "; "
-        return separator.join(map(str, cell))
-    if isinstance(cell, list | dict):
-        return json.dumps(cell, ensure_ascii=False, default=str)
-    return "" if cell is None or str(cell) in ("nan", "<NA>", "NaT") else str(cell)
+        return separator.join(map(text_of, cell))
+    if cell is None:
+        return ""
+    if isinstance(cell, list | dict) or _is_bare_record(cell):
+        return json.dumps(cell, ensure_ascii=False, default=_as_json)
+    return "" if str(cell) in ("nan", "<NA>", "NaT") else str(cell)
+
+
+def _is_bare_record(cell: object) -> bool:
+    """Tell a dataclass that has no `__str__` to say how it reads."""
+    return hasattr(cell, "__dataclass_fields__") and type(cell).__str__ is object.__str__
+
+
+def _as_json(value: Any) -> object:
+    return asdict(value) if _is_bare_record(value) else str(value)
 
 
 def without_error(cell: object) -> object:

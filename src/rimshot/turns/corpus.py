@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from rimshot.errors import RimshotError
+from rimshot.commands import TURN_ROLES
+from rimshot.errors import RimshotError, offering
 from rimshot.files.names import unused_name
 from rimshot.tables.read import MOST_ROWS_IN_MEMORY
 from rimshot.turns.copies import CopyFinder, Occurrence
@@ -28,6 +29,7 @@ class Corpus:
     notes: list[str]
 
 
+@offering()  # `train` and `evaluate`, which call this, have no options for reading turns
 def read_turns(
     sources: Any, *, cut_at_laughs: bool = True, columns: Mapping[str, str] | None = None, encoding: str | None = None
 ) -> list[LabelledTurn]:
@@ -38,6 +40,7 @@ def read_turns(
     return corpus.turns
 
 
+@offering("encoding", *(f"{role}_column" for role in TURN_ROLES))
 def read_corpus(
     sources: Any, *, cut_at_laughs: bool = True, columns: Mapping[str, str] | None = None, encoding: str | None = None
 ) -> Corpus:

@@ -14,7 +14,9 @@ from rimshot.web.limits import BODY_BYTES, UPLOAD_BYTES
 
 READER_COOKIE = "rimshot_reader"
 JOBS = "/v1/jobs/"
-UPLOADS = ("/v1/listen", "/v1/detect/table")
+LISTEN = "/v1/listen"
+SCORE_TABLE = "/v1/detect/table"
+UPLOADS = (LISTEN, SCORE_TABLE)
 
 _HOST = re.compile(r"(?:\[([0-9a-f:]+)\]|([^:]+))(?::\d+)?")
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip", "via")
@@ -73,7 +75,7 @@ def _check_local(headers: Headers, is_public: bool) -> None:
     named = _HOST.fullmatch(host)
     if not (named and is_loopback(named[1] or named[2])) or any(name in headers for name in _PROXY_HEADERS):
         raise HTTPException(
-            403, "Call this server as localhost. For any other name, or a proxy, start it with --token."
+            403, "Call this server as localhost. For any other name, or a proxy, start it with a token."
         )
     is_foreign = headers.get("origin", f"http://{host}") != f"http://{host}"
     # Another site may link to the page, and do nothing more.

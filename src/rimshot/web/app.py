@@ -12,7 +12,7 @@ from fastapi.responses import FileResponse
 from pydantic import BaseModel
 
 from rimshot import __version__
-from rimshot.declarations import Command
+from rimshot.declarations import Command, as_sentence
 from rimshot.errors import Fix, RimshotError, has_extra
 from rimshot.models.in_use import ModelChoice
 from rimshot.web.access import Access, is_loopback
@@ -34,7 +34,7 @@ _DESCRIPTION = "Each text function takes one item and gives one result, or takes
 
 @dataclass(frozen=True, slots=True)
 class Health:
-    """`listen` is whether the speech extra is installed. `own_models` names the tasks that were given a `--model`."""
+    """`listen` is whether the speech extra is installed. `own_models` names the tasks that were given a folder."""
 
     status: Literal["ok"]
     version: str
@@ -93,7 +93,7 @@ def _add_function(app: FastAPI, command: Command, scheduler: Scheduler) -> None:
     app.post(
         f"/v1/{command.words.replace(' ', '/')}",
         name=command.words.replace(" ", "_").replace("-", "_"),
-        description=f"{command.summary.capitalize()}.",
+        description=as_sentence(command.summary),
         tags=["text"],
         response_model=response_type(command),
     )(route)

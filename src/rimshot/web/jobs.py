@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from starlette.exceptions import HTTPException
 
@@ -22,6 +22,8 @@ from rimshot.web.limits import KEPT_JOBS, KEPT_SECONDS, UNFINISHED_JOBS, busy
 from rimshot.web.server import as_field
 
 Kind = Literal["listen", "table"]
+State = Literal["waiting", "running", "done", "failed"]
+Progress = Callable[[float], None]
 
 _log = logging.getLogger(__name__)
 
@@ -43,7 +45,7 @@ class Outcome:
     files: tuple[str, ...]
 
 
-Work = Callable[[Path, Path, Callable[[float], None]], Outcome]
+Work = Callable[[Path, Path, Progress], Outcome]
 """Takes the upload, a folder for outputs, and a function to tell of its progress."""
 
 
@@ -53,7 +55,7 @@ class Job:
     id: str
     folder: Path
     name: str = ""
-    state: Literal["waiting", "running", "done", "failed"] = "waiting"
+    state: State = "waiting"
     outcome: Outcome | None = None
     error: str | None = None
     worker: Workers | None = None
@@ -82,17 +84,17 @@ class Jobs:
         self._lock = threading.RLock()
         self._jobs: dict[str, Job] = {}
         # A table does not wait behind an hour of audio.
-        self._runners = {kind: ThreadPoolExecutor(1) for kind in ("listen", "table")}
+        self._runners = {kind: ThreadPoolExecutor(1) for kind in get_args(Kind)}
 
     @contextmanager
     def receiving(self, kind: Kind) -> Iterator[Job]:
         """Take a place in the queue before an upload is read, and give it up if the upload fails."""
         with self._lock:
-            finished = [job for job in self._jobs.values() if job.expiry]
+            finished = [job for job in self._jobs.values() if job.state in ("done", "failed")]
             if len(self._jobs) - len(finished) >= UNFINISHED_JOBS:
                 raise busy(f"{UNFINISHED_JOBS} unfinished jobs")
-            for old in finished[: 1 - KEPT_JOBS]:
-                self.delete(old)
+            while len(finished) >= KEPT_JOBS:
+                self.delete(finished.pop(0))
             id = secrets.token_hex(16)
             job = Job(kind, id, self._scratch / id)
             self._jobs[id] = job

@@ -16,7 +16,7 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import Scope
 
-from rimshot.errors import RimshotError
+from rimshot.errors import Fix, RimshotError, advice
 from rimshot.reports.page import render
 from rimshot.surveys.answer_log import LONGEST_RATER
 from rimshot.surveys.pictures import is_address
@@ -202,6 +202,7 @@ def serve_surveys(
         for survey in opened:
             print(f"Raters' link for {survey.path}: {address_of(listener)}/s/{survey.key}")
         if is_loopback(host):
-            print("It works on this machine only. For others, put a tunnel in front or add --host 0.0.0.0.")
+            note = "It works on this machine only. For others, put a tunnel in front or add {}."
+            print(advice(note, Fix("host", "0.0.0.0")))
         print("`rimshot survey status` shows progress, and Ctrl-C stops this.", flush=True)
         run(raters_app(opened, Terms(tasks_per_rater, completion_code)), listener)

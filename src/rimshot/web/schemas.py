@@ -15,8 +15,8 @@ Fields = dict[str, Any]
 
 # The functions check their own ranges. These only keep out what no caller could mean.
 _BOUNDED: dict[Any, Any] = {
-    int: Annotated[int, Field(ge=0, lt=2**32)],
-    float: Annotated[float, Field(ge=0, le=1e6)],
+    int: Annotated[int, Field(gt=-(2**32), lt=2**32)],
+    float: Annotated[float, Field(ge=-1e6, le=1e6)],
     Seconds: Annotated[float, Field(ge=0, le=1e6)],
     str: Short,
     list[str]: Annotated[list[Short], Field(max_length=LIST_ITEMS)],
@@ -26,7 +26,8 @@ _BOUNDED: dict[Any, Any] = {
 def body_schema(command: Command) -> type[BaseModel]:
     """Return the JSON body of a text function."""
     inputs = {source.keyword: _input_field(command, source) for source in command.inputs}
-    return schema(f"{command.result}Request", inputs | option_fields(command), strict=True)
+    name = command.function.title().replace("_", "")
+    return schema(f"{name}Request", inputs | option_fields(command), strict=True)
 
 
 def schema(name: str, fields: Fields, *, strict: bool = False) -> type[BaseModel]:

@@ -13,7 +13,7 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import Scope
 
-from rimshot.errors import Fix, RimshotError, worded_by
+from rimshot.errors import VARIABLES, Fix, RimshotError, worded_by
 from rimshot.web.limits import Envelope, refusal
 
 _FAULTS_SHOWN = 3
@@ -55,6 +55,8 @@ def as_field(fix: Fix) -> str:
     >>> as_field(Fix("text_column", "body")), as_field(Fix("transcript", False))
     ('`text_column=body`', '`transcript=false`')
     """
+    if fix.option in VARIABLES:
+        return f"the server's {VARIABLES[fix.option]}"
     if fix.value is None:
         return f"`{fix.option}`"
     value = str(fix.value).lower() if isinstance(fix.value, bool) else fix.value
@@ -81,7 +83,7 @@ def listening(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError, UnicodeError) as error:
-        cause = str(getattr(error, "strerror", None) or error).partition(" (")[0]
+        cause = str(getattr(error, "strerror", None) or error).partition(" (")[0].rstrip(".")
         raise RimshotError(
             f"Cannot listen on {host}, port {port}: {cause}.", "Choose another {} or {}.", Fix("port"), Fix("host")
         ) from None
@@ -92,7 +94,10 @@ def listening(host: str, port: int) -> socket.socket:
 
 def address_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
-    host = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    if host in ("0.0.0.0", "::"):
+        host = socket.gethostname()
+    elif ":" in host:
+        host = f"[{host}]"
     return f"http://{host}:{port}"
 
 

@@ -5,7 +5,7 @@ import shutil
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PureWindowsPath
-from typing import Annotated, Any, BinaryIO, Literal
+from typing import Annotated, Any, BinaryIO
 from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Request, Response
@@ -16,8 +16,8 @@ from starlette.exceptions import HTTPException
 
 from rimshot.errors import RimshotError, require_extra
 from rimshot.speech.results import Listening
-from rimshot.web.access import JOBS, READER_COOKIE, UPLOADS
-from rimshot.web.jobs import Job, Jobs, Kind, Scored, Work
+from rimshot.web.access import JOBS, LISTEN, READER_COOKIE, SCORE_TABLE
+from rimshot.web.jobs import Job, Jobs, Kind, Scored, State, Work
 from rimshot.web.settings import Settings
 from rimshot.web.work import ListenQuery, TableQuery, detector_for, listen_to_upload, score_upload
 
@@ -39,7 +39,7 @@ class JobStatus:
     id: str
     url: str
     name: str
-    state: Literal["waiting", "running", "done", "failed"]
+    state: State
     progress: float
     result: Listening | Scored | None
     output: str | None
@@ -78,7 +78,8 @@ def job_routes(jobs: Jobs, settings: Settings, reader: str | None) -> APIRouter:
     async def accept(kind: Kind, work: Work, request: Request, response: Response) -> JobStatus:
         with jobs.receiving(kind) as job:
             async with request.form(max_files=1, max_fields=20) as form:
-                if not isinstance(file := form.get("file"), UploadFile) or len(form) > 1:
+                file = form.get("file")
+                if not isinstance(file, UploadFile) or len(form) > 1:
                     raise RimshotError("Send the file as the form's one field, `file`. Options go in the address.")
                 job.name = (file.filename or "").encode(errors="replace").decode()
                 upload = job.inputs / stored_name(job.name)
@@ -90,7 +91,7 @@ def job_routes(jobs: Jobs, settings: Settings, reader: str | None) -> APIRouter:
             response.set_cookie(READER_COOKIE, reader, path=JOBS, httponly=True, samesite="strict")
         return status
 
-    @router.post(UPLOADS[0], **_UPLOAD)
+    @router.post(LISTEN, **_UPLOAD)
     async def listen(options: Annotated[ListenQuery, Query()], request: Request, response: Response) -> JobStatus:
         """Start a job that finds what got a laugh in a recording, as `rimshot listen` does."""
         try:
@@ -100,7 +101,7 @@ def job_routes(jobs: Jobs, settings: Settings, reader: str | None) -> APIRouter:
         work = partial(listen_to_upload, options.model_dump(), settings)
         return await accept("listen", work, request, response)
 
-    @router.post(UPLOADS[1], **_UPLOAD)
+    @router.post(SCORE_TABLE, **_UPLOAD)
     async def score_table(options: Annotated[TableQuery, Query()], request: Request, response: Response) -> JobStatus:
         """Start a job that scores a table, as `rimshot detect -i -o` does."""
         given = options.model_dump()

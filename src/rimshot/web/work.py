@@ -3,14 +3,14 @@
 import gzip
 import zlib
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, get_args
 
 from rimshot.commands import COMMANDS
-from rimshot.declarations import Arguments, Option
+from rimshot.declarations import Arguments, Option, table_options
 from rimshot.detection.classifier import Verdict
 from rimshot.errors import RimshotError
 from rimshot.files.names import format_in_name
@@ -19,20 +19,16 @@ from rimshot.runner.tables import TableFile, run_table
 from rimshot.tables.read import Layout
 from rimshot.tables.table import Column, Row, Table
 from rimshot.tables.write import losses
-from rimshot.web.jobs import Outcome, Scored
+from rimshot.web.jobs import Outcome, Progress, Scored
 from rimshot.web.limits import UPLOAD_BYTES
 from rimshot.web.schemas import option_fields, schema, unset_option_fields
 from rimshot.web.settings import Settings
 
-Progress = Callable[[float], None]
-
 _DETECT = COMMANDS["detect"]
 _LISTEN = COMMANDS["listen"]
 _TABLE_OPTIONS = (
-    Option("output", Literal["csv", "tsv", "jsonl", "parquet", "xlsx"], "the format; by default the upload's"),
-    Option("sheet", str, "the sheet, if a workbook has several that fit"),
-    Option("encoding", str, "the encoding, if it cannot be worked out"),
-    *(Option(f"{column.role}_column", str, "its name, if it is not obvious") for column in _DETECT.columns),
+    Option("output", Literal["csv", "tsv", "jsonl", "parquet", "xlsx"], "the output's format; by default the upload's"),
+    *table_options(*(column.role for column in _DETECT.columns)),
 )
 ListenQuery: Any = schema("ListenOptions", option_fields(_LISTEN))
 TableQuery: Any = schema("TableOptions", unset_option_fields(_TABLE_OPTIONS) | option_fields(_DETECT))
@@ -58,9 +54,11 @@ def detector_for(given: Arguments, settings: Settings) -> RowFunction:
 
 def score_upload(given: Arguments, settings: Settings, upload: Path, outputs: Path, progress: Progress) -> Outcome:
     _check_unpacked_size(upload)
-    format = given.get("output") or (format_in_name(upload.name) or "csv").replace("txt", "csv")
+    format = given.get("output") or given.get("format") or format_in_name(upload.name)
+    if format in (None, "txt"):
+        format = "csv"
     output = outputs / f"{Path(upload.name.removesuffix('.gz')).stem}.scored.{format}"
-    layout = Layout(encoding=given.get("encoding"), sheet=given.get("sheet"))
+    layout = Layout(format=given.get("format"), encoding=given.get("encoding"), sheet=given.get("sheet"))
     tally = _Tally(format, progress)
     run_table(detector_for(given, settings), TableFile(upload, layout), tally, output=output)
     return Outcome(Scored(tally.rows, dict(tally.verdicts), tuple(tally.notes)), (output.name,))

@@ -4,7 +4,7 @@ import logging
 import os
 import re
 
-from rimshot.errors import RimshotError
+from rimshot.errors import RimshotError, offering
 from rimshot.language.words import words_of
 from rimshot.tables.booleans import LABEL_NAMES, SPELLINGS, yes_or_no
 from rimshot.tables.read import Layout, read_cells
@@ -37,6 +37,7 @@ def read_labelled(path: str | os.PathLike[str], layout: Layout, task: str = "que
     return samples
 
 
+@offering()  # the options for reading a table apply to the labelled rows
 def read_catalogue(path: str | os.PathLike[str]) -> list[LabelledText]:
     """Return unlabelled questions with their titles, and the sentences of reviews and descriptions."""
     columns = [
