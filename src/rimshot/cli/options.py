@@ -65,7 +65,7 @@ class Parser(argparse.ArgumentParser):
     def format_help(self) -> str:
         while self._defaults_to_show:
             action, default = self._defaults_to_show.pop()
-            if default() not in (None, ()):
+            if default() not in (None, (), ""):
                 action.help = f"{action.help} (default: {help_text(str(default()))})"
         return super().format_help()
 

@@ -15,7 +15,10 @@ _BLOCK_ROWS = 2048
 
 
 def resumed(function: RowFunction, journal: Journal, rows: Iterable[Row]) -> Iterator[Any]:
-    """Yield the function's result for each row of cells, from the journal as far as it goes."""
+    """Yield the function's result for each row of cells, from the journal as far as it goes.
+
+    With a `recording` column, as in `predict`, a result depends on the rows before it, so those are judged again.
+    """
     roles = [column.role for column in function.columns]
     if "recording" not in roles:
         return chain(journal.results(), journal.saving(function.results(islice(rows, journal.count, None))))

@@ -67,8 +67,10 @@ def _explained(error: RequestValidationError) -> HTTPException:
     """Say what is wrong with each field, without sending its value back."""
     faults: dict[str, str] = {}
     for fault in error.errors():
-        field = str(fault["loc"][:2][-1]) if fault["type"] != "json_invalid" else "body"
-        field = field[:40].encode(errors="replace").decode()
+        # A location is the body or the query, then a field, then a place within it.
+        part, *path = fault["loc"]
+        is_whole = not path or fault["type"] == "json_invalid"
+        field = part if is_whole else str(path[0])[:40].encode(errors="replace").decode()
         if fault["type"] == "too_long":
             sent = fault["ctx"]["actual_length"]
             most = fault["ctx"]["max_length"]

@@ -50,7 +50,10 @@ def _laughs(samples: Samples, detector: SoundDetector) -> list[Span]:
 
 
 def _show_figures(shows: Sequence[corpus.Show], detector: SoundDetector) -> Iterator[Figure]:
-    seconds, ratings, found, confirmed = [], [], [], []
+    seconds = []
+    ratings = []
+    found = []
+    confirmed = []
     for show in shows:
         laughs = _laughs(samples_of(show.path), detector)
         timed = merged(Span(*times) for times in show.timed_laughs)

@@ -65,7 +65,9 @@ def _cross_validated(data: Path, english: English) -> list[tuple[PunText, PunChe
 
 
 def _figures(cases: Sequence[tuple[PunText, PunChecker]], name: str) -> Iterator[Figure]:
-    flagged, located, targeted = [], [], []
+    flagged = []
+    located = []
+    targeted = []
     for pun, checker in cases:
         location = checker.locate(pun.text)
         words = spoken_words(pun.text)

@@ -80,7 +80,8 @@ def _count_edits(meant: str, said: str, costs: Costs, counts: NDArray[np.float64
     table = edit_table(meant, said, costs)
     meant_phones = symbols_of(meant)
     said_phones = symbols_of(said)
-    row, column = len(meant), len(said)
+    row = len(meant)
+    column = len(said)
     while row or column:
         one = meant_phones[row - 1]
         other = said_phones[column - 1]

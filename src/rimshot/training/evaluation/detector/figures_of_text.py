@@ -96,7 +96,9 @@ def _long_text_figures(
 ) -> Iterator[Figure]:
     """Hide a joke among the consecutive sentences of reviews."""
     random = Random(0)
-    reviews, with_jokes, joke_starts = [], [], []
+    reviews = []
+    with_jokes = []
+    joke_starts = []
     chosen = at_most(_LONG_TEXTS, jokes, random)
     for joke in chosen:
         start = random.randrange(len(sentences) - _SENTENCES_IN_A_LONG_TEXT)

@@ -44,7 +44,10 @@ def fit_name_in_line(
         groups.append((table, [is_intended[at] for at in order[: len(table)]]))
     rerank = fit_ranker(groups)
 
-    jokes, literal, heard, nonsense = [], [], [], []
+    jokes = []
+    literal = []
+    heard = []
+    nonsense = []
     for (case, judge), (order, table) in zip(cases, judged, strict=True):
         place = int(np.argmax(table @ np.array(rerank)))
         best = int(order[place])
