@@ -76,19 +76,23 @@ def per_word(name, function, field, words):
     )
 
 
-def from_file(name, function, rows, usual, write, options, http, unit):
+def from_file(name, function, rows, usual, write, make_options, http, unit):
     return Feature(
         name,
         rows,
         usual,
         lambda rows: (function, [write(rows)], {}),
-        lambda rows: [name, write(rows), *options],
+        lambda rows: [name, write(rows), *make_options()],
         http,
         unit,
     )
 
 
 def features(data, scratch):
+    def new_output():
+        """A folder that has heard a recording would answer from its collection."""
+        return ["-o", tempfile.mkdtemp(dir=scratch)]
+
     random, names = Random(0), list(first_names()[400:500])
     asked = [(q.text, q.about) for part in ("test", "dev", "train") for q in questions.ordinary_questions(data, part)]
     # A tenth are jokes. Nothing trained on CLINC150 or on these jokes.
@@ -150,12 +154,12 @@ def features(data, scratch):
             lines,
             250,
             script,
-            [],
+            list,
             lambda rows: post("/v1/predict", {"script": rows}),
             "lines",
         ),
-        from_file("listen", "listen", [None], 3, recording, ["-o", scratch / "report"], upload, "half-minutes"),
-        from_file("study", "study", turns, 1500, table, ["-o", scratch / "study.html"], None, "turns"),
+        from_file("listen", "listen", [None], 3, recording, new_output, upload, "half-minutes"),
+        from_file("study", "study", turns, 1500, table, new_output, None, "turns"),
     ]
 
 
