@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rimshot import RimshotError
-from rimshot.files.source import read_text
+from rimshot.files.source import open_source
 
 ENGLISH = "".join(
     f"{number},Ann,{text}\n"
@@ -29,7 +29,8 @@ def read(tmp_path_factory):
 
     def saved_and_read(content, encoding=None):
         path.write_bytes(content)
-        return read_text(path, encoding)
+        with open_source(path, encoding) as source:
+            return source.read_text()
 
     return saved_and_read
 

@@ -44,6 +44,11 @@ def companion(target: Path, ending: str) -> Path:
     return target.with_name(f".rimshot-{target.name[:40]}-{tag}.{ending}")
 
 
+def is_users_own(path: Path) -> bool:
+    """Tell whether a path is this user's and no link. In a shared folder, anyone may have put it there."""
+    return not path.is_symlink() and (sys.platform == "win32" or path.stat().st_uid == os.getuid())
+
+
 @contextmanager
 def sole_writer(output: Path, *others: Path) -> Iterator[None]:
     """Keep other runs from `output`, and clear the scratch that killed runs left for it and for `others` beside it."""
@@ -90,8 +95,7 @@ def _remove_abandoned_scratch() -> None:
 
     for folder in Path(tempfile.gettempdir()).glob(f"{_SCRATCH_PREFIX}*"):
         with suppress(OSError):  # it is in use, or is someone else's
-            is_own = sys.platform == "win32" or folder.lstat().st_uid == os.getuid()
-            if is_own and not folder.is_symlink() and (folder / "files").is_dir():
+            if is_users_own(folder) and (folder / "files").is_dir():
                 with FileLock(folder / _SCRATCH_LOCK, timeout=0):
                     pass
                 shutil.rmtree(folder)

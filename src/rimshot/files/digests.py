@@ -8,14 +8,18 @@ from pathlib import Path
 import rimshot
 
 
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def digest(settings: object, paths: Iterable[str | os.PathLike[str] | None]) -> str:
     """Return a key that changes with the settings, and with the content of each file or each folder's files."""
     key = hashlib.sha256(ascii(settings).encode())
     for path in map(Path, filter(None, paths)):
         files = sorted(path.iterdir()) if path.is_dir() else [path]
         for file in filter(Path.is_file, files):
-            with file.open("rb") as content:
-                key.update(hashlib.file_digest(content, "sha256").digest())
+            key.update(bytes.fromhex(sha256_of(file)))
     return key.hexdigest()
 
 

@@ -52,11 +52,6 @@ def open_source(path: str | os.PathLike[str], encoding: str | None = None) -> It
         yield Source(name, _plain_file(path, name, cleanup), encoding)
 
 
-def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
-    with open_source(path, encoding) as source:
-        return source.read_text()
-
-
 def _plain_file(path: str | os.PathLike[str], name: str, cleanup: ExitStack) -> Path:
     file = Path(path)
     if path == "-":

@@ -1,6 +1,5 @@
 """A base model: how a card names it, and where its files are, on the Hugging Face hub or in a user's folder."""
 
-import hashlib
 import json
 import logging
 import os
@@ -12,6 +11,7 @@ from typing import Any, Literal
 from safetensors import SafetensorError, safe_open
 
 from rimshot.errors import Fix, RimshotError
+from rimshot.files.digests import sha256_of
 from rimshot.models.folder import CARD, SHIPPED
 from rimshot.models.hub import DEFAULT_BASE, hub_folder
 
@@ -91,11 +91,6 @@ class Base:
 
     def _differing_files(self, folder: Path) -> list[str]:
         return [file for file, checksum in self.sha256.items() if sha256_of(folder / file) != checksum]
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def named_folder() -> Path | None:

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from rimshot.errors import RimshotError
-from rimshot.models.base import sha256_of
+from rimshot.files.digests import sha256_of
 from rimshot.system import staged
 
 MANIFEST = ".rimshot-outputs.json"

@@ -15,7 +15,7 @@ import msgpack
 
 from rimshot.errors import RimshotError
 from rimshot.files.digests import installation_digest
-from rimshot.system import companion
+from rimshot.system import companion, is_users_own
 from rimshot.tables.schema import builder, values_getter
 
 SAVE_SECONDS = 2.0
@@ -85,7 +85,7 @@ class Journal:
 
     def _usable_count(self) -> int:
         # In a shared folder, someone else's file could feed this run results, or collect its text.
-        if self._path.is_symlink() or (os.name != "nt" and self._path.stat().st_uid != os.getuid()):
+        if not is_users_own(self._path):
             return 0
         try:
             return sum(map(len, self._batches()))

@@ -18,8 +18,7 @@ from typing import TYPE_CHECKING
 
 from rimshot.dialogue.events import Annotation, Span, Word
 from rimshot.errors import Fix, RimshotError
-from rimshot.files.digests import digest, installation_digest
-from rimshot.models.base import sha256_of
+from rimshot.files.digests import digest, installation_digest, sha256_of
 from rimshot.models.in_use import Models
 from rimshot.speech.analysis import Analysis, AnalysisOptions, analyse
 from rimshot.speech.audio import Audio, Channel, Track, decoded

@@ -13,6 +13,7 @@ from rimshot.speech.audio import Samples
 from rimshot.speech.follow import follow_jokes
 from rimshot.speech.prosody import STEP, Contours
 from rimshot.speech.results import Listening, Turn, laugh_seconds
+from rimshot.tables.table import count_of
 
 FRAMES_PER_POINT = 4
 
@@ -77,7 +78,7 @@ def nights_page(nights: Sequence[tuple[Listening, str | None]]) -> str:
     ]
     return render(
         "nights.html",
-        title="1 recording" if len(nights) == 1 else f"{len(nights)} recordings",
+        title=count_of(len(nights), "recording"),
         nights=rows,
         jokes=[joke for joke in follow_jokes(listenings) if joke.typical],
         has_words=any(turn.text for listening in listenings for turn in listening.turns),

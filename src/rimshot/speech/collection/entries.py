@@ -10,7 +10,7 @@ from typing import Any
 
 from rimshot.dialogue.events import Span
 from rimshot.errors import RimshotError
-from rimshot.models.base import sha256_of
+from rimshot.files.digests import sha256_of
 from rimshot.reports.manifest import checksum_of
 from rimshot.speech.results import Listening, Prosody, Response, Turn
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import IO
 
 from rimshot.errors import Fix, RimshotError
+from rimshot.files.digests import sha256_of
 from rimshot.files.names import unused_name
-from rimshot.models.base import sha256_of
 from rimshot.reports.manifest import MANIFEST, EditedFile, Manifest, checksum_of
 from rimshot.speech.analysis import Analysis
 from rimshot.speech.collection.adoption import entries_in, sounds_like

@@ -11,7 +11,8 @@ import transformers
 from numpy.typing import NDArray
 from torch import nn
 
-from rimshot.models.base import base_folder, sha256_of
+from rimshot.files.digests import sha256_of
+from rimshot.models.base import base_folder
 from rimshot.models.folder import Weights
 from rimshot.models.packing import pack_table, unpacked
 from rimshot.models.tokens import PairTokenizer, Tokens

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from rimshot import __version__
-from rimshot.models.base import sha256_of
+from rimshot.files.digests import sha256_of
 from rimshot.models.folder import SHIPPED
 from rimshot.speech.exports import write_turn_table
 from rimshot.speech.listen import listen
